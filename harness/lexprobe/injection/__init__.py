@@ -1,0 +1,1 @@
+"""Extracting word relations from models and corpora, and injecting them into encoders."""

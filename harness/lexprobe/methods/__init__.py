@@ -1,0 +1,1 @@
+"""Methods: how a model's abilities become an answer to each query."""

@@ -1,0 +1,109 @@
+"""What models can do, what methods are asked, and what comes back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexprobe.records import Items, Result
+
+MASK = "[MASK]"
+SEPARATOR = "[SEP]"
+
+Floats = NDArray[np.float32]
+Ranking = list[tuple[str, float]]
+"""Words with their scores, best first. Empty when there is no answer."""
+Answer = Ranking | float | None
+"""A ranking for hypernyms, neighbours and choices; a score, or None, for a pair's similarity."""
+TaskKind = Literal["hypernyms", "neighbours", "choice", "similarity"]
+
+
+@runtime_checkable
+class FillsMask(Protocol):
+    def fill_mask(self, prompts: Sequence[str], top_k: int = 5) -> list[Ranking]:
+        """Per prompt, the likeliest vocabulary entries for its [MASK], with log-probabilities.
+
+        A piece that continues a word starts with ##. [SEP] divides a prompt into two segments.
+        """
+
+
+@runtime_checkable
+class ScoresWords(Protocol):
+    def score_words(self, prompts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Floats]:
+        """Per prompt, the log-probability in its [MASK] of each of its own words or phrases, whole.
+
+        A word that the model can't spell scores -inf.
+        """
+
+
+@runtime_checkable
+class ShortlistsWords(Protocol):
+    def shortlist_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
+        """Per prompt, the likeliest of those `words` that `fill_mask` can't give, by a cheap estimate."""
+
+
+@runtime_checkable
+class Embeds(Protocol):
+    def embed(self, words: Sequence[str]) -> Floats:
+        """A row per word or phrase; zeros for one that the model can't represent."""
+
+
+@runtime_checkable
+class ListsWords(Protocol):
+    def vocabulary(self) -> Sequence[str]:
+        """The whole words that the model has an entry for."""
+
+
+@dataclass(frozen=True)
+class Option:
+    """One way to complete a choice: `word` in the [MASK] of `prompt`."""
+
+    prompt: str
+    word: str
+
+
+@dataclass(frozen=True)
+class Query:
+    """What a method may know of an item."""
+
+    term: str
+    bare: bool = False
+    """The term takes no article: a name, a plural or a mass noun."""
+    entity: bool = False
+    other: str = ""
+    """The second word of a similarity pair."""
+    options: tuple[Option, ...] = ()
+
+
+@dataclass(frozen=True)
+class Questions:
+    """A task as a method sees it: without gold."""
+
+    kind: TaskKind
+    queries: Sequence[Query]
+    candidates: Sequence[str] | None
+    """Sorted by spelling. None leaves the method its model's whole vocabulary."""
+    depth: int
+    language: str = "en"
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One query with its answer, for people to read."""
+
+    id: str
+    term: str
+    gold: Sequence[str]
+    answer: Answer
+    tags: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A result with its items and, where they were kept, its answers."""
+
+    result: Result
+    items: Items
+    replies: Sequence[Reply] = ()

@@ -1,0 +1,165 @@
+"""What lexprobe stores: submissions, results and their items."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, NonNegativeInt, PositiveFloat, PositiveInt
+
+Track = Literal["unsupervised", "undeclared", "hinted", "supervised"]
+"""From the least supervised to the most."""
+
+ModelKind = Literal["masked-lm", "causal-lm", "encoder", "static", "none"]
+Pooling = Literal["word", "mean", "cls"]
+Precision = Literal["float32", "bfloat16", "float16"]
+Name = Annotated[str, Field(pattern=r"^\w[\w.+-]*$", max_length=100)]
+"""Safe as a file's name."""
+
+FLOORS = "floors"
+"""The submission that holds the rows which need no model."""
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Recipe(Record):
+    """How to rebuild an injected model from its base."""
+
+    relations: str
+    epochs: PositiveInt = 2
+    seed: NonNegativeInt = 0
+    batch_size: PositiveInt = 256
+    learning_rate: PositiveFloat = 5e-5
+
+
+class Submission(Record):
+    """A submission.yaml. Its paths are relative to that file."""
+
+    model: str
+    revision: str | None = None
+    layer: NonNegativeInt | None = None
+    pooling: Pooling | None = None
+    prefix: str | None = None
+    vectors: str | None = None
+    """Static vectors in which the `*-found` methods look up a second hyponym."""
+    baseline: Name | None = None
+    track: Literal["unsupervised", "supervised"] | None = None
+    trained_on: str | None = None
+    inject: Recipe | None = None
+    description: str | None = None
+
+
+class Measure(Record):
+    """A metric's definition. A result carries its own, so it can be recomputed without the task."""
+
+    formula: Literal[
+        "precision",  # hits in the top `depth` / depth
+        "capped-precision",  # SemEval's: hits in the top `depth` / min(depth, gold)
+        "mean-capped-precision",  # SemEval's MAP: the mean of that over depths 1 to `depth`
+        "reciprocal-rank",
+        "average-precision",  # trec_eval's: divided by the number of gold answers
+        "r-precision",
+        "success",  # any hit in the top `depth`
+        "spearman",
+    ]
+    depth: PositiveInt = 100
+    judgement: str = "gold"
+    within_gold: bool = False
+    """Ignore a hit ranked below the number of gold answers, as SemEval's first scorer did."""
+    where: dict[str, str] = {}
+    """Count only the items with these tags."""
+
+
+class Judgement(Record):
+    """By one notion of a right answer: each item's hits, as ranks from 1, and its number of right answers."""
+
+    hits: list[list[int]]
+    gold: list[int]
+
+
+class Items(Record):
+    """A result's items, a column per field. Every metric is a function of these."""
+
+    ids: list[str]
+    answered: list[bool]
+    units: list[str] | None = None
+    """What intervals and paired tests resample, where items come in groups."""
+    tags: dict[str, list[str]] = {}
+    judgements: dict[str, Judgement] = {}
+    predicted_ranks: list[float] = []
+    gold_ranks: list[float] = []
+
+
+class Throughput(Record):
+    items_per_second: float
+    sampled: bool = False
+    """Some of the work was cached, and its time is extrapolated from a sample that was run again."""
+    reference_gflops: float | None = None
+    """The rate of a fixed matrix product in the same run. Dividing by it compares machines."""
+
+
+class Reading(Record):
+    """How a word's vector is read from a model."""
+
+    layer: int | None = None
+    pooling: str | None = None
+    prefix: str = ""
+
+
+class Provenance(Record):
+    model: str
+    model_kind: ModelKind
+    revision: str | None = None
+    """A Hub commit, or a hash of the model's files."""
+    submission_hash: str = ""
+    reading: Reading | None = None
+    """None when the method embeds nothing."""
+    task_version: int
+    data_hash: str
+    method_version: int
+    settings: dict[str, JsonValue] = {}
+    precision: Precision = "float32"
+    forward: str | None = None
+    """`adapted`, or `plain` with the reason."""
+    hardware: str = ""
+    libraries: dict[str, str] = {}
+
+
+class Analysis(Record):
+    """How a method errs on a hypernym task. Shares are of all queries."""
+
+    commonest_first: str | None
+    commonest_first_share: float
+    term_first_share: float
+    fit_anything: dict[str, float]
+    """The answers that most queries get, with the share that has each in its top 15."""
+
+
+class Result(Record):
+    """One submission on one task by one method."""
+
+    format: Literal[1] = 1
+    submission: str
+    task: str
+    method: str
+    track: Track
+    vocabulary: Literal["open", "closed"]
+    """`closed` when the method ranked given candidates."""
+    split: str = "test"
+    limit: int | None = None
+    tuned_on_items: bool = False
+    """The method was tuned on some of these items, so the row gets no rank."""
+    items: int
+    coverage: float
+    headline: str
+    metrics: dict[str, float | None]
+    intervals: dict[str, tuple[float, float] | None]
+    breakdowns: dict[str, dict[str, float | None]] = {}
+    """The headline metric by tag, then by the tag's value."""
+    analysis: Analysis | None = None
+    layers: dict[int, dict[str, float | None]] = {}
+    """Each layer's metrics on the development split that chose the layer."""
+    gold_in_training: float | None = None
+    """The share of gold pairs that were among the pairs which the model was trained on."""
+    throughput: Throughput | None = None
+    provenance: Provenance
+    measures: dict[str, Measure]

@@ -1,0 +1,1 @@
+"""Leaderboards, comparisons and reports, made from stored results alone."""

@@ -1,0 +1,1 @@
+"""Running methods on tasks: loading, caching, timing and provenance."""

@@ -1,0 +1,1 @@
+"""Tasks, and the metrics, intervals and tests computed from their items."""

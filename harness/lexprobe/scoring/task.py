@@ -1,0 +1,85 @@
+"""A task: its definition, which needs no data, and its examples, which do."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lexprobe.protocols import Answer, Query, TaskKind
+from lexprobe.records import Judgement, Measure, ModelKind, Name, Record, Track
+
+
+class Published(Record):
+    """Figures from a paper, as fractions."""
+
+    system: str
+    citation: str
+    track: Track
+    metrics: dict[str, float]
+    method: str | None = None
+    """The lexprobe method that reproduces them."""
+    note: str = ""
+
+
+class TaskSpec(Record):
+    name: Name
+    kind: TaskKind
+    summary: str = ""
+    version: int = 1
+    language: str = "en"
+    core: bool = False
+    splits: tuple[str, ...] = ("test",)
+    depth: int = 100
+    """How many answers a query takes."""
+    candidates: Literal["required", "vocabulary", "labels", "none"] = "required"
+    """`required`: every method ranks them. `vocabulary`: a word list that a method may use.
+    `labels`: the gold labels, which only closed-set methods see."""
+    headline: str
+    measures: dict[str, Measure]
+    columns: tuple[str, ...] = ()
+    """The metrics that a table shows, if not all."""
+    methods: dict[ModelKind, tuple[str, ...]]
+    """The default methods by kind of model. The first one counts towards the overall rank."""
+    prompts: dict[Name, str] = {}
+    """Further methods, each a prompt with {x} or {a x} for the term and [MASK] for the answer."""
+    constant: tuple[str, ...] = ()
+    """The constant floor's answers; without them, the commonest gold answers."""
+    overlaps_development: bool = False
+    """Its items include those that our methods were tuned on."""
+    published: tuple[Published, ...] = ()
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    """Stored with results, so never a third party's text."""
+    query: Query
+    gold: tuple[str, ...] = ()
+    rating: float | None = None
+    unit: str | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+
+Judge = Callable[[Sequence[Example], Sequence[Answer]], dict[str, Judgement]]
+Hint = Callable[[Sequence[Example]], Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    examples: Sequence[Example]
+    candidates: Sequence[str] = ()
+    """Sorted by spelling."""
+    judge: Judge | None = None
+    """Replaces the default, which compares answers with gold as written."""
+    hints: Mapping[str, Hint] = field(default_factory=dict)
+    """Per example, text that depends on its label: `context`, `semcor`, `sibling` (with its article),
+    or `frequent` (the commonest training answers, joined by tabs)."""
+
+
+@dataclass(frozen=True)
+class Task:
+    spec: TaskSpec
+    data_hash: str
+    """Known without the data, from pinned hashes or bundled files."""
+    load: Callable[[str], Dataset]
+    """A split's data. Raises UnavailableError when it can't be had."""
+    card: str = ""
