@@ -1,0 +1,31 @@
+"""A column of numbers, with decimal points or decimal commas."""
+
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from lexprobe.inputs.text import excerpt, fault
+
+_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+_MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+
+
+def read_numbers(path: Path, cells: Mapping[int, str]) -> dict[int, float]:
+    """Each line's number. What 1,234 means is settled by the rest of the column, or refused."""
+    texts = {line: cell.replace("\N{MINUS SIGN}", "-") for line, cell in cells.items()}
+    plain = [text for text in texts.values() if not _MAY_BE_THOUSANDS.fullmatch(text)]
+    marks = {mark for mark in ".," if any(mark in text for text in plain)} or {"."}
+    numbers = {}
+    for line, text in texts.items():
+        if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
+            raise fault(path, line, f"the score {excerpt(text)} is not a number. Write it like 7.5 or 7,5.")
+        if _MAY_BE_THOUSANDS.fullmatch(text) and marks != {text[-4]}:
+            raise fault(
+                path,
+                line,
+                f"the score {text} could be {number} or {number * 1000:.0f}. Use decimal points throughout"
+                " the column, and no thousands separators.",
+            )
+        numbers[line] = number
+    return numbers

@@ -1,0 +1,140 @@
+"""A YAML file as a record.
+
+Every scalar stays the text that was written, and the record's own types convert it. So `no`, `007`
+and `1e5` survive wherever a word or a commit is meant, and no YAML tag ever builds an object.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from lexprobe.errors import LexprobeError, unknown
+from lexprobe.inputs.text import excerpt, fault, read_text
+
+MAX_BYTES = 256 * 2**10
+MAX_DEPTH = 20
+MAX_VALUES = 20_000
+
+R = TypeVar("R", bound=BaseModel)
+Place = tuple[str | int, ...]
+
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
+_UNSET = {"~", "null", "Null", "NULL"}
+
+
+def read_yaml(path: Path, record_type: type[R]) -> R:
+    path = Path(path)
+    root = _compose(path)
+    if not isinstance(root, yaml.MappingNode):
+        keys = ", ".join(record_type.model_fields)
+        raise LexprobeError(f"{path} must hold lines of the form `key: value`. Its keys are: {keys}.")
+    lines: dict[Place, int] = {}
+
+    def convert(node: yaml.Node, place: Place, line: int) -> object:
+        lines[place] = line
+        if len(lines) > MAX_VALUES:
+            raise fault(path, line, f"over the limit of {MAX_VALUES:,} values, with aliases expanded.")
+        if len(place) > MAX_DEPTH:
+            raise fault(path, line, _TOO_DEEP)
+        if isinstance(node, yaml.SequenceNode):
+            return [convert(item, (*place, i), _line(item)) for i, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return {
+                key.value: convert(value, (*place, key.value), _line(key))
+                for key, value in _entries(path, node)
+                if not _is_unset(value, key.value, _record_at(record_type, place))
+            }
+        return node.value
+
+    try:
+        return record_type.model_validate(convert(root, (), _line(root)))
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing, and the misspelling is the cause.
+        first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
+        message = _explain(first, record_type)
+        known = [
+            lines[first["loc"][:n]] for n in range(1, len(first["loc"]) + 1) if first["loc"][:n] in lines
+        ]
+        raise (fault(path, known[-1], message) if known else LexprobeError(f"{path}: {message}")) from None
+
+
+def _compose(path: Path) -> yaml.Node | None:
+    text = read_text(path, MAX_BYTES)
+    try:
+        depth = 0
+        for event in yaml.parse(text, yaml.BaseLoader):  # composing recurses, so the depth is checked first
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise fault(path, event.start_mark.line + 1, _TOO_DEEP)
+        root: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        raise fault(
+            path,
+            error.problem_mark.line + 1 if error.problem_mark else 1,
+            f"not valid YAML ({', '.join(filter(None, (error.context, error.problem)))}). Use spaces, not"
+            " tabs, and put single quotes round a value that starts with { or [ or holds a colon.",
+        ) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise fault(path, line, "YAML allows no control characters. Remove this one.") from None
+    return root
+
+
+def _line(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def _entries(path: Path, mapping: yaml.MappingNode) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+    seen: dict[str, int] = {}
+    for key, value in mapping.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise fault(path, _line(key), "a key must be plain text. Put quotes round it.")
+        if key.value in seen:
+            raise fault(
+                path, _line(key), f"the key {key.value!r} is also on line {seen[key.value]}. Keep one."
+            )
+        seen[key.value] = _line(key)
+        yield key, value
+
+
+def _is_unset(value: yaml.Node, key: str, record_type: type[BaseModel] | None) -> bool:
+    """Whether a record's key is left blank, or is one that may be null and says so without quotes."""
+    field = record_type.model_fields.get(key) if record_type else None
+    if field is None or not isinstance(value, yaml.ScalarNode) or value.style:
+        return False
+    return not value.value or (value.value in _UNSET and field.default is None)
+
+
+def _record_at(annotation: object, place: Place) -> type[BaseModel] | None:
+    """The record whose keys stand at `place`, looking through unions, lists and mappings."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        if not place:
+            return annotation
+        field = annotation.model_fields.get(str(place[0]))
+        return _record_at(field.annotation, place[1:]) if field else None
+    is_container = isinstance(getattr(annotation, "__origin__", None), type)
+    if is_container and not place:
+        return None
+    inner = place[1:] if is_container else place
+    return next(filter(None, (_record_at(part, inner) for part in get_args(annotation))), None)
+
+
+def _explain(error: ErrorDetails, record_type: type[BaseModel]) -> str:
+    place, value = error["loc"], error["input"]
+    name = ".".join(str(part) for part in place if part != "[key]")
+    if error["type"] == "extra_forbidden":
+        record = _record_at(record_type, place[:-1])
+        return str(unknown("key", str(place[-1]), record.model_fields if record else ()))
+    if error["type"] == "missing":
+        return f"the key {name!r} is missing or has no value. Add it."
+    problem = error["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
+    if error["type"] == "string_pattern_mismatch":
+        problem = "use only letters, digits and . _ + -, with a letter or digit first"
+    if error["type"] in ("model_type", "dict_type"):
+        problem = "it should be indented lines of the form `key: value`"
+    shown = f" can't be {excerpt(value)}" if isinstance(value, str) else ""
+    return f"{name}{shown}: {problem}." if name else f"{problem}."

@@ -1,0 +1,94 @@
+"""Vectors as text, a word and its numbers to a line: word2vec, GloVe and fastText's .vec."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice, takewhile
+from typing import IO
+
+import numpy as np
+
+from lexprobe.errors import LexprobeError
+from lexprobe.inputs.text import Finding, excerpt, fault, report
+from lexprobe.models.static_files import WordIndex, check_shape
+from lexprobe.protocols import Floats
+
+MAX_LINE_BYTES = 4 * 2**20
+NUMBER = re.compile(rb"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf(inity)?)", re.IGNORECASE)
+
+
+class TextVectors:
+    """Indexing counts each line's numbers. They are parsed only when their word is asked for."""
+
+    def __init__(self, file: IO[bytes], index: WordIndex, shape: tuple[int, int] | None) -> None:
+        self._file = file
+        self._index = index
+        self._lines = partial(file.readline, MAX_LINE_BYTES)
+        self.dimensions = shape[1] if shape else self._usual_width()
+        doubts: list[Finding] = []
+        end = file.tell()
+        for number, line in enumerate(iter(self._lines, b""), 2 if shape else 1):
+            start, end = end, end + len(line)
+            if len(line) == MAX_LINE_BYTES:
+                raise fault(index.path, number, f"this line is over the limit of {MAX_LINE_BYTES:,} bytes.")
+            line = line.rstrip()
+            key = line[: line.find(b" ")]
+            if not key or line.count(b" ") != self.dimensions or b"\t" in line:
+                if not line:
+                    continue
+                key = self._irregular_key(line, number, doubts)
+            index.add(key.lstrip(), start + len(key), number)
+        report(index.path, doubts)
+
+    def _usual_width(self) -> int:
+        start = self._file.tell()
+        rows = islice(filter(None, map(bytes.split, iter(self._lines, b""))), 50)
+        widths = Counter(len(list(takewhile(NUMBER.fullmatch, reversed(row[1:])))) for row in rows)
+        self._file.seek(start)
+        width = max(widths, key=lambda width: (widths[width], -width), default=0)
+        if not width:
+            raise LexprobeError(
+                f"{self._index.path} is not a vectors file. Each line should be a word and then its numbers,"
+                " divided by spaces; word2vec's and fastText's .bin files are read too."
+            )
+        check_shape(self._index.path, 0, width)
+        return width
+
+    def _irregular_key(self, line: bytes, number: int, doubts: list[Finding]) -> bytes:
+        """The word of a line that has tabs, extra spaces or a word with spaces in it."""
+        key, *values = line.rsplit(None, self.dimensions)
+        if len(values) == self.dimensions - 1 and line[:1].isspace() and NUMBER.fullmatch(key):
+            return b""  # spaCy and others keep a vector for white space itself
+        _, *rest = key.split()
+        extra = rest[-1] if rest and NUMBER.fullmatch(rest[-1]) else b""
+        if extra.isdigit() and all(b"." in value for value in values):
+            doubts.append((number, f"{excerpt(key.decode(errors='replace'))} is read as one word."))
+        elif extra or len(values) < self.dimensions or not NUMBER.fullmatch(values[0]):
+            raise self._ragged(number)
+        return key
+
+    def _ragged(self, number: int) -> LexprobeError:
+        return fault(
+            self._index.path,
+            number,
+            f"this is not a word followed by {self.dimensions} numbers. Correct or remove the line.",
+        )
+
+    def read(self, words: Sequence[str]) -> Floats:
+        rows = [self._index.rows[word] for word in words]
+        lines = []
+        for row in rows:
+            self._file.seek(self._index.offsets[row])
+            lines.append(self._lines().replace(b",", b"."))
+        if (vectors := self._parse(lines)) is not None:
+            return vectors
+        bad = next(row for row, line in zip(rows, lines, strict=True) if self._parse([line]) is None)
+        raise self._ragged(self._index.numbers[bad])
+
+    def _parse(self, lines: list[bytes]) -> Floats | None:
+        try:
+            vectors = np.loadtxt(lines, np.float32, comments=None, ndmin=2)
+        except ValueError:
+            return None
+        return vectors if vectors.shape == (len(lines), self.dimensions) else None
