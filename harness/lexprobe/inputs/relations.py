@@ -21,7 +21,7 @@ def read_relations(path: Path, columns: Sequence[str] | None = None) -> list[Rel
     path = Path(path)
     rows = read_table(path, ("word1", "word2"), ("score",), columns)
     scores = read_numbers(path, {line: score for line, (_, _, score) in rows if score})
-    report(path, [(line, "the score cell is empty.") for line, (_, _, score) in rows if score == ""])
+    report(path, [(line, "the score cell is empty.") for line, _ in rows if scores and line not in scores])
     lines: dict[tuple[str, str], int] = {}
     repeated: list[Finding] = []
     for line, (word1, word2, _) in rows:

@@ -17,8 +17,8 @@ HEADER_WITHIN = 30
 
 class Row(NamedTuple):
     line: int
-    cells: tuple[str | None, ...]
-    """In the order asked for. None stands for an optional column that the table lacks."""
+    cells: tuple[str, ...]
+    """In the order asked for. An optional column that the table lacks is empty."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def read_table(
         wanted = ", ".join([*required, *(f"optionally {role}" for role in optional)])
         raise LexprobeError(f"{path}: the columns {','.join(given)} must be different names for {wanted}.")
     layout = _find_layout(path, given, roles[len(given) :])
-    first_lines: dict[tuple[str | None, ...], int] = {}
+    first_lines: dict[tuple[str, ...], int] = {}
     empty: list[Finding] = []
     repeated: list[Finding] = []
     for line, raw in layout.body:
@@ -66,7 +66,7 @@ def read_table(
                 " a cell that holds the delimiter, such as a list of answers or a decimal comma.",
             )
         cells = tuple(
-            None if at is None else _cell(path, line, raw[at] if at < len(raw) else "", role == multiline)
+            "" if at is None else _cell(path, line, raw[at] if at < len(raw) else "", role == multiline)
             for role, at in zip(roles, layout.positions, strict=True)
         )
         if "" in cells[: len(required)]:

@@ -45,8 +45,8 @@ class Word2VecVectors:
             end = self._key_end(head, start, key.end()) if key else 0
             if not key or start + end + 4 * dimensions > size:
                 raise LexprobeError(
-                    f"{index.path}, row {number}: this is not a word followed by {dimensions} floats. The file"
-                    " is cut short or damaged, or its header is wrong. Fetch or save it again."
+                    f"{index.path}, row {number}: this is not a word followed by {dimensions} floats."
+                    " The file is cut short or damaged, or its header is wrong. Fetch or save it again."
                 )
             index.add(head[key.start(1) : end - 1], start + end, number)
             start = file.seek(start + end + 4 * dimensions)

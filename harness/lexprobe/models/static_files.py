@@ -54,7 +54,7 @@ def open_vectors(path: Path) -> IO[bytes]:
     except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         unpacked.close()
         raise LexprobeError(
-            f"{path} can't be unpacked ({error}). Check that it is complete and that {folder} has room for it."
+            f"{path} can't be unpacked ({error}). Check that it is whole and that {folder} has room."
         ) from None
     unpacked.seek(0)
     return unpacked
@@ -100,8 +100,8 @@ class WordIndex:
         found = len(self.offsets)
         if promised is not None and found < promised:
             raise LexprobeError(
-                f"{self.path}, line 1: the header promises {promised:,} words, but there are {found:,}. If the"
-                " file was cut short on purpose, correct the header; otherwise fetch it again."
+                f"{self.path}, line 1: the header promises {promised:,} words, but there are {found:,}."
+                " If the file was cut short on purpose, correct the header; otherwise fetch it again."
             )
         if promised is not None and found > promised:
             report(self.path, [(1, f"the header promises {promised:,} words. All {found:,} are read.")])
