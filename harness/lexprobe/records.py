@@ -29,6 +29,12 @@ class Recipe(Record):
     seed: NonNegativeInt = 0
     batch_size: PositiveInt = 256
     learning_rate: PositiveFloat = 5e-5
+    embedding_learning_rate: Annotated[float, Field(ge=0)] = 0
+    """For the table of token embeddings, which 0 leaves as it is."""
+    objective: Literal["lexfit", "graded"] = "lexfit"
+    """`lexfit` takes each pair as a yes; `graded` learns the pairs' scores."""
+    train_layers: PositiveInt | None = None
+    """Train the lowest layers alone, and put the loss on the last of them."""
 
 
 class Submission(Record):
