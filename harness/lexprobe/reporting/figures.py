@@ -1,0 +1,39 @@
+"""How figures and their names are written in tables."""
+
+from lexprobe.records import Result
+from lexprobe.scoring.task import TaskSpec
+
+UNDEFINED = "–"
+_LABELS = {"map": "MAP", "mrr": "MRR", "r-precision": "R-prec", "spearman": "Spearman", "wordnet": "WordNet"}
+
+
+def percent(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{100 * value:z.1f}"
+
+
+def signed(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{100 * value:+z.1f}"
+
+
+def bounds(interval: tuple[float, float] | None) -> str:
+    return UNDEFINED if interval is None else f"[{percent(interval[0])}, {percent(interval[1])}]"
+
+
+def p_value(p: float | None) -> str:
+    return UNDEFINED if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def rate(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+
+
+def metric_label(name: str) -> str:
+    if name in _LABELS:
+        return _LABELS[name]
+    return "-".join(_LABELS.get(part, part.replace("p@", "P@")) for part in name.split("-"))
+
+
+def shown_metrics(result: Result, spec: TaskSpec | None) -> list[str]:
+    """The metrics that a task's table shows, with the headline first."""
+    names = (spec.columns or spec.measures) if spec else result.metrics
+    return list(dict.fromkeys([result.headline, *names]))

@@ -1,0 +1,103 @@
+"""One table, written for a terminal, Markdown, LaTeX or a spreadsheet. Every cell stays text in each."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from tabulate import tabulate
+
+Cell = str | int | float
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_MARKDOWN = re.compile(r"[\\`*_|~$&]|<(?=\S*[A-Za-z/!?])|\](?=[(\[:])|:(?=//)|(?<=www)\.|^[#>]")
+_FIGURE = re.compile(r"[-+<]?\d[\d,]*(\.\d+)?")
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"±": r"$\pm$", "Δ": r"$\Delta$", "–": "--", "·": r"$\cdot$"}
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    """A cell that is a link where the format has links."""
+
+    text: str
+    target: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell | Link]]
+    text_columns: int = 1
+    """How many columns at the left hold text. The others hold figures, and are aligned right."""
+    title: str = ""
+
+
+def printable(text: object) -> str:
+    """On one line, and without the codes that a terminal would act on."""
+    return _CONTROLS.sub(" ", str(text))
+
+
+def markdown_text(text: object) -> str:
+    return _MARKDOWN.sub(lambda match: "\\" + match[0], printable(text))
+
+
+def latex_text(text: object) -> str:
+    return printable(text).translate(_LATEX)
+
+
+def as_text(table: Table) -> str:
+    body = _tabulated(table, "simple", printable)
+    return f"{printable(table.title)}\n{body}" if table.title else body
+
+
+def as_markdown(table: Table) -> str:
+    """Unpadded, so that a new row changes one line of the file."""
+
+    def cell(value: Cell | Link) -> str:
+        if isinstance(value, Link):
+            return f"[{markdown_text(value).replace('[', '&#91;').replace(']', '&#93;')}]({value.target})"
+        return markdown_text(value)
+
+    rule = [":--" if column < table.text_columns else "--:" for column in range(len(table.header))]
+    lines = [map(cell, table.header), rule, *(map(cell, row) for row in table.rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def as_latex(table: Table) -> str:
+    """A tabular for the booktabs package."""
+    figures = len(table.header) - table.text_columns
+    header, *rows = [" & ".join(map(latex_text, row)) + r" \\" for row in (table.header, *table.rows)]
+    begin = rf"\begin{{tabular}}{{{'l' * table.text_columns}{'r' * figures}}}"
+    lines = [begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
+    return "\n".join([f"% {printable(table.title)}", *lines] if table.title else lines)
+
+
+def as_csv(table: Table) -> str:
+    """With a byte-order mark, without which Excel misreads accents."""
+
+    def cell(value: Cell | Link) -> Cell:
+        if isinstance(value, int | float):
+            return value
+        text = printable(value)
+        formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _FIGURE.fullmatch(text)
+        return "'" + text if formula else text
+
+    file = io.StringIO()
+    csv.writer(file).writerows([cell(value) for value in row] for row in (table.header, *table.rows))
+    return "\ufeff" + file.getvalue()
+
+
+def _tabulated(table: Table, style: str, text: Callable[[object], str]) -> str:
+    aligns = ["left" if column < table.text_columns else "right" for column in range(len(table.header))]
+    rows = [[text(value) for value in row] for row in table.rows]
+    header = [text(name) for name in table.header]
+    return tabulate(rows, header, style, disable_numparse=True, colalign=aligns if rows else None)

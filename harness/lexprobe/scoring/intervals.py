@@ -1,0 +1,111 @@
+"""95% intervals by a percentile bootstrap over units: groups of items where there are any, else items."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lexprobe.records import Items, Measure
+from lexprobe.scoring.metrics import Chosen, Indices, Scores, counted, item_scores, mean, standard_ranks
+
+Interval = tuple[float, float]
+
+RESAMPLES = 1000
+FEWEST_UNITS = 8
+"""With fewer, a bootstrap's interval is far too narrow, so none is given."""
+BLOCK_CELLS = 1 << 19
+
+
+@dataclass(frozen=True)
+class Column:
+    """One measure on one result's items."""
+
+    items: Items
+    measure: Measure
+    chosen: Chosen
+    scores: Scores
+
+    @classmethod
+    def of(cls, items: Items, measure: Measure) -> "Column":
+        chosen = counted(items, measure)
+        return cls(items, measure, chosen, item_scores(items, measure, chosen))
+
+    @property
+    def value(self) -> float | None:
+        return mean(self.scores[self.chosen])
+
+    def among(self, positions: Sequence[int]) -> "Column":
+        """The same measure on only these items."""
+        chosen = np.zeros_like(self.chosen)
+        chosen[positions] = self.chosen[positions]
+        ranked = self.measure.formula == "spearman"
+        scores = item_scores(self.items, self.measure, chosen) if ranked else self.scores * chosen
+        return Column(self.items, self.measure, chosen, scores)
+
+
+@dataclass(frozen=True)
+class Units:
+    """Each item's unit. They are numbered by spelling, so that the order of the items doesn't matter."""
+
+    index: Indices
+    count: int
+
+    @classmethod
+    def of(cls, items: Items) -> "Units":
+        names = items.units or items.ids
+        numbers = {name: number for number, name in enumerate(sorted(set(names)))}
+        return cls(np.fromiter(map(numbers.__getitem__, names), np.intp), len(numbers))
+
+    def totals(self, arrays: Sequence[Scores | Chosen]) -> Scores:
+        """A row per unit and a column per array of item values."""
+        return np.column_stack([np.bincount(self.index, values, self.count) for values in arrays])
+
+    def enough(self, chosen: Chosen) -> bool:
+        return bool(np.count_nonzero(np.bincount(self.index[chosen])) >= FEWEST_UNITS)
+
+
+def resample(columns: Sequence[Column]) -> list[Scores]:
+    """Each column's value in the same resamples; NaN where it is undefined or has too few units.
+
+    The columns must have the same items in the same order.
+    """
+    units = Units.of(columns[0].items)
+    values = np.full((RESAMPLES, len(columns)), np.nan)
+    if units.count >= FEWEST_UNITS:
+        totals = units.totals([c.scores for c in columns] + [c.chosen for c in columns])
+        for rows, draws in _draws(units.count, len(units.index)):
+            sums, counts = np.hsplit(draws @ totals, 2)
+            np.divide(sums, counts, out=values[rows], where=counts > 0)
+            for number, column in enumerate(columns):
+                if column.measure.formula == "spearman":
+                    values[rows, number] = _spearman(column, draws[:, units.index] * column.chosen)
+    values[:, [not units.enough(column.chosen) for column in columns]] = np.nan
+    return list(values.T)
+
+
+def interval(resampled: Scores) -> Interval | None:
+    defined = resampled[np.isfinite(resampled)]
+    if len(defined) < RESAMPLES / 2:
+        return None
+    low, high = np.percentile(defined, [2.5, 97.5])
+    return round(float(low), 6) + 0.0, round(float(high), 6) + 0.0
+
+
+def _draws(units: int, items: int) -> Iterator[tuple[slice, Scores]]:
+    """Blocks of resamples: how many times each one draws each unit."""
+    # A bit generator's raw stream is the same in every NumPy version, so stored intervals can be checked.
+    bits = np.random.PCG64(0)
+    step = max(1, BLOCK_CELLS // items)
+    for start in range(0, RESAMPLES, step):
+        draws = np.empty((min(step, RESAMPLES - start), units))
+        for row in draws:
+            picks = (bits.random_raw(units) >> 32) * units >> 32
+            row[:] = np.bincount(picks.astype(np.intp), minlength=units)
+        yield slice(start, start + len(draws)), draws
+
+
+def _spearman(column: Column, copies: Scores) -> Scores:
+    predicted = standard_ranks(column.items.predicted_ranks, copies)
+    gold = standard_ranks(column.items.gold_ranks, copies)
+    correlations: Scores = (copies * predicted * gold).sum(axis=1) / np.maximum(copies.sum(axis=1), 1)
+    return correlations
