@@ -1,1 +1,1 @@
-"""The tasks that come with lexprobe, registered as any task pack would be."""
+"""The tasks that come with lexprobe. Each family is a folder with a task.yaml, a card and a reader."""

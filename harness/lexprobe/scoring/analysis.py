@@ -1,0 +1,46 @@
+"""How a method errs on a hypernym task, after Hanna and Mareček (2021)."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from lexprobe.protocols import Answer
+from lexprobe.records import Analysis
+from lexprobe.scoring.judging import lower_case
+from lexprobe.scoring.task import Example
+
+DEPTH = 15
+LISTED = 5
+
+
+def analyse(examples: Sequence[Example], answers: Sequence[Answer]) -> Analysis:
+    """Count answers with case folded. Unanswered queries stay in every denominator."""
+    rankings = [lower_case(answer)[:DEPTH] for answer in answers]
+    total = max(len(examples), 1)
+    firsts = commonest(word for ranking in rankings for word in ranking[:1])
+    first, first_count = firsts[0] if firsts else (None, 0)
+    echoes = sum(
+        ranking[:1] == [example.query.term.lower()]
+        for example, ranking in zip(examples, rankings, strict=True)
+    )
+    anywhere = commonest(word for ranking in rankings for word in set(ranking))
+    return Analysis(
+        commonest_first=first,
+        commonest_first_share=first_count / total,
+        term_first_share=echoes / total,
+        fit_anything={word: count / total for word, count in anywhere[:LISTED]},
+    )
+
+
+def commonest(words: Iterable[str]) -> list[tuple[str, int]]:
+    """Words with their counts, commonest first. Ties break by spelling."""
+    return sorted(Counter(words).items(), key=lambda entry: (-entry[1], entry[0]))
+
+
+def label_tags(gold: Sequence[str]) -> dict[str, str]:
+    """The tags that show where a prompt can't reach the gold: after "a", or in one slot."""
+    vowels = {answer[:1].lower() in "aeiouàáèéìíòóùú" for answer in gold}
+    phrases = {" " in answer for answer in gold}
+    return {
+        "label initial": "mixed" if len(vowels) > 1 else "vowel" if True in vowels else "consonant",
+        "label length": "mixed" if len(phrases) > 1 else "phrase" if True in phrases else "one word",
+    }

@@ -1,0 +1,45 @@
+"""The installed tasks, from every pack that registers under the entry point group lexprobe.tasks."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from lexprobe.errors import LexprobeError, unknown
+from lexprobe.scoring.packs import package_folder, read_family
+from lexprobe.scoring.task import Task
+
+
+def all_tasks() -> dict[str, Task]:
+    """The core suite first, then the rest, each by name. No task's data is read."""
+    packages = {point.module for point in entry_points(group="lexprobe.tasks")}
+    return dict(_tasks_of(tuple(sorted(packages))))
+
+
+def find_task(name_or_path: str | Path, columns: Sequence[str] | None = None) -> Task:
+    """An installed task by name, or a user's own from a task.yaml or a table."""
+    tasks = all_tasks()
+    if isinstance(name_or_path, str) and name_or_path in tasks:
+        return tasks[name_or_path]
+    path = Path(name_or_path)
+    if isinstance(name_or_path, str) and not (path.exists() or path.suffix or path.parent.name):
+        raise unknown("task", name_or_path, tasks)
+    from lexprobe.scoring.user_tasks import read_task
+
+    return read_task(path, columns)
+
+
+@cache
+def _tasks_of(packages: tuple[str, ...]) -> dict[str, Task]:
+    tasks: list[Task] = []
+    homes: dict[str, Path] = {}
+    for package in packages:
+        for path in sorted(package_folder(package).rglob("task.yaml")):
+            for task in read_family(path):
+                name = task.spec.name
+                if name in homes:
+                    raise LexprobeError(f"{homes[name]} and {path} both define the task {name}. Rename one.")
+                homes[name] = path
+                tasks.append(task)
+    tasks.sort(key=lambda task: (not task.spec.core, task.spec.name))
+    return {task.spec.name: task for task in tasks}

@@ -1,0 +1,146 @@
+"""A task pack's task.yaml: a family of tasks that share a reader and a card."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import ConfigDict, Field, JsonValue, ValidationError
+
+from lexprobe.errors import LexprobeError, unknown
+from lexprobe.files import digest, file_digest
+from lexprobe.inputs.yaml_files import read_yaml
+from lexprobe.records import Record
+from lexprobe.scoring.downloads import Source, fetch, read_sources
+from lexprobe.scoring.task import Dataset, Task, TaskSpec
+
+Reference = Annotated[str, Field(pattern=r"^[\w.]+:[\w./-]+$")]
+
+
+class Entry(Record):
+    """Keys of a task: these, and those of a TaskSpec."""
+
+    model_config = ConfigDict(extra="allow")
+
+    protocol: Reference | None = None
+    """`package:path` of a YAML file with defaults for the other keys."""
+    reader: Reference | None = None
+    """`module:function`, which takes a TaskData and gives a Dataset."""
+    bundled: tuple[str, ...] = ()
+    downloads: tuple[str, ...] = ()
+    """Patterns for files of the folder's sources.tsv."""
+
+    @property
+    def given(self) -> dict[str, JsonValue]:
+        return self.model_dump(exclude_unset=True)
+
+
+class Family(Entry):
+    """Its own keys are defaults for its tasks."""
+
+    tasks: tuple[Entry, ...] = ()
+
+
+@dataclass(frozen=True)
+class TaskData:
+    """What a reader is asked for, and the files that the task's data hash covers."""
+
+    name: str
+    split: str
+    files: Mapping[str, Path | Source]
+
+    def path(self, pattern: str) -> Path:
+        """The one file that matches, downloaded and checked if need be."""
+        matches = [file for name, file in self.files.items() if fnmatchcase(name, pattern)]
+        if len(matches) != 1:
+            raise LexprobeError(
+                f"the reader of {self.name} asks for {pattern!r}, which matches {len(matches)} of its files, "
+                "not one. Check `bundled` and `downloads` in its task.yaml."
+            )
+        return fetch(matches[0]) if isinstance(matches[0], Source) else matches[0]
+
+    def lines(self, pattern: str) -> list[str]:
+        """The lines of that file, which is UTF-8."""
+        # splitlines would also break at U+0085 and U+2028, which a vocabulary may hold.
+        return self.path(pattern).read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")
+
+    def rows(self, pattern: str) -> list[list[str]]:
+        """Its lines, split at tabs."""
+        return [line.split("\t") for line in self.lines(pattern)]
+
+
+def read_family(path: Path) -> list[Task]:
+    """The tasks of a pack's task.yaml. One that names no reader is read as a user's own task."""
+    family = read_yaml(path, Family)
+    shared = {key: value for key, value in family.given.items() if key != "tasks"}
+    entries = [Entry.model_validate(shared | entry.given) for entry in family.tasks or [Entry()]]
+    card = path.with_name("README.md")
+    text = card.read_text(encoding="utf-8") if card.is_file() else ""
+    if family.reader is None and not family.tasks:
+        from lexprobe.scoring.user_tasks import read_task
+
+        task = read_task(path)
+        return [Task(task.spec, task.data_hash, task.load, text or task.card)]
+    return [_task(path, entry, text) for entry in entries]
+
+
+def _task(path: Path, entry: Entry, card: str) -> Task:
+    if entry.protocol:
+        entry = Entry.model_validate(_protocol(entry.protocol).given | entry.given)
+    try:
+        spec = TaskSpec.model_validate(entry.model_extra)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise LexprobeError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error
+    for metric in {spec.headline, *spec.columns} - spec.measures.keys():
+        raise LexprobeError(f"{path}: {unknown('metric', metric, spec.measures)}")
+    reader = entry.reader
+    if reader is None:
+        raise LexprobeError(f"{path}: {spec.name} has no reader. Add `reader: module:function`.")
+    files = _files(path, entry)
+
+    def load(split: str) -> Dataset:
+        if split not in spec.splits:
+            raise unknown(f"split of {spec.name}", split, spec.splits)
+        try:
+            read = pkgutil.resolve_name(reader)
+        except (ImportError, AttributeError) as error:
+            raise LexprobeError(f"{path}: can't import the reader {reader}: {error}") from error
+        dataset: Dataset = read(TaskData(spec.name, split, files))
+        return dataset
+
+    hashes = [file.sha256 if isinstance(file, Source) else file_digest(file) for file in files.values()]
+    return Task(spec, digest(sorted(hashes)), load, card)
+
+
+def _files(path: Path, entry: Entry) -> dict[str, Path | Source]:
+    files: dict[str, Path | Source] = {}
+    for name in entry.bundled:
+        if not (path.parent / name).is_file():
+            raise LexprobeError(f"{path}: the bundled file {name} is missing. Is it in the package's data?")
+        files[name] = path.parent / name
+    for pattern in entry.downloads:
+        sources = read_sources(path.with_name("sources.tsv"))
+        if not (matches := {source.file: source for source in sources if fnmatchcase(source.file, pattern)}):
+            raise LexprobeError(f"{path}: no file in sources.tsv matches the download {pattern!r}.")
+        files |= matches
+    return files
+
+
+@cache
+def _protocol(reference: str) -> Entry:
+    package, name = reference.split(":")
+    return read_yaml(package_folder(package) / name, Entry)
+
+
+def package_folder(package: str) -> Path:
+    try:
+        return Path(str(resources.files(package)))
+    except ImportError as error:
+        raise LexprobeError(
+            f"can't import the task pack {package}: {error}. Reinstall or remove it."
+        ) from error

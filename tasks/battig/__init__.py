@@ -1,0 +1,1 @@
+"""Battig and Montague's category norms."""

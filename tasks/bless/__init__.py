@@ -1,0 +1,1 @@
+"""BLESS's hypernyms."""

@@ -1,0 +1,1 @@
+"""The protocols that several families share: their metrics, default methods and judges."""

@@ -1,0 +1,36 @@
+"""Whether a common noun goes without "a" or "an". The two word lists are model-labelled."""
+
+import re
+
+from lexprobe_tasks.wordnet.hierarchy import hierarchy
+
+# fmt: off
+_MASS = frozenset({
+    "ammunition", "asparagus", "ballet", "blood", "broccoli", "cattle", "cauliflower", "celery", "cement",
+    "citrus", "cold", "corn", "currency", "drought", "fiction", "fog", "furniture", "garlic", "gas", "gold",
+    "hail", "hair", "heat", "hose", "humidity", "ice", "kale", "lettuce", "lightning", "lingerie",
+    "livestock", "mist", "money", "nonfiction", "oil", "parsley", "poetry", "poison", "quartz", "rain",
+    "sand", "sandpaper", "silver", "skin", "sleet", "snow", "spinach", "thunder", "underwear", "water",
+    "wind", "wood",
+})
+_COUNT = frozenset({
+    "analgesic", "antidepressant", "antidote", "atom", "ballad", "cataract", "cocktail", "cold", "concert",
+    "concerto", "felony", "grudge", "handkerchief", "heist", "highball", "laxative", "march", "margarita",
+    "martini", "milkshake", "misdemeanor", "ointment", "operetta", "placebo", "potion", "scam",
+    "screwdriver", "sedative", "sonata", "song", "symphony", "virus", "waltz",
+})
+# fmt: on
+
+
+def is_bare(noun: str, *, among_mass_nouns: bool = False) -> bool:
+    """`among_mass_nouns` says what to assume of a noun that neither list holds."""
+    head = re.split(r"[ -](?:of|at|in)[ -]", noun)[0].split()[-1]
+    if among_mass_nouns:
+        return noun not in _COUNT
+    return head in _MASS or _is_plural(head)
+
+
+def _is_plural(word: str) -> bool:
+    if word.endswith(("ss", "us")):
+        return False
+    return hierarchy().base_forms(word) not in ([], [word]) or bool(re.search("[^aio]s$", word))

@@ -1,0 +1,1 @@
+"""SemEval-2018 Task 9, hypernym discovery."""

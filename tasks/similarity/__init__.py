@@ -1,0 +1,1 @@
+"""Word pairs rated by people."""

@@ -1,0 +1,26 @@
+kind: similarity
+candidates: none
+headline: spearman
+measures:
+  spearman: {formula: spearman}
+methods:
+  masked-lm: [cosine]
+  causal-lm: [cosine]
+  encoder: [cosine]
+  static: [cosine]
+  none: [constant, overlap]
+tasks:
+  - name: simlex
+    summary: Similarity of 999 pairs of nouns, verbs and adjectives (SimLex-999)
+    reader: lexprobe_tasks.similarity.reader:read_simlex
+    downloads: [simlex999/SimLex-999.txt]
+
+  - name: simverb
+    summary: Similarity of 3,500 pairs of verbs (SimVerb-3500)
+    reader: lexprobe_tasks.similarity.reader:read_simverb
+    downloads: [simverb3500/SimVerb-3500.txt]
+
+  - name: wordsim
+    summary: Relatedness of 353 pairs of words (WordSim-353)
+    reader: lexprobe_tasks.similarity.reader:read_wordsim
+    downloads: [wordsim353/combined.tab]

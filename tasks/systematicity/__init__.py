@@ -1,0 +1,1 @@
+"""Hypernymy in the singular and in the plural."""

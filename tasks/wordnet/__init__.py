@@ -1,0 +1,1 @@
+"""Tasks built from WordNet 3.0, which need no download."""

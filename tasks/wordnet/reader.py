@@ -1,0 +1,54 @@
+"""The three bundled tasks."""
+
+from collections.abc import Sequence
+
+from lexprobe.protocols import Answer, Query
+from lexprobe.records import Judgement
+from lexprobe.scoring.judging import judge_as_written, judgement, words_of
+from lexprobe.scoring.packs import TaskData
+from lexprobe.scoring.task import Dataset, Example
+from lexprobe_tasks.protocols import battig, semeval
+from lexprobe_tasks.wordnet.bundle import read_bundled
+
+RELATIONS = ("synonym", "hypernym", "hyponym", "co-hyponym")
+
+
+def read_neighbours(data: TaskData) -> Dataset:
+    content = read_bundled(data.path("*/neighbours.json.xz"))
+    rows = {row["term"]: row for row in content[data.split]}
+
+    def judge(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, Judgement]:
+        rankings = [words_of(answer) for answer in answers]
+        return judge_as_written(examples, answers) | {
+            relation: judgement(rankings, (rows[example.id][relation].split() for example in examples))
+            for relation in RELATIONS
+        }
+
+    examples = [
+        Example(
+            id=term,
+            query=Query(term),
+            gold=tuple(dict.fromkeys(" ".join(row[relation] for relation in RELATIONS).split())),
+            tags={"frequency": row["frequency"]},
+        )
+        for term, row in rows.items()
+    ]
+    return Dataset(examples, content["candidates"], judge)
+
+
+def read_categories(data: TaskData) -> Dataset:
+    examples = [
+        battig.member(word, word, row["label"], row["label"], row["form"])
+        for row in read_bundled(data.path("*/categories.json.xz"))[data.split]
+        for word in row["members"]
+    ]
+    return Dataset(examples, battig.labels(examples), battig.judge)
+
+
+def read_hypernyms(data: TaskData) -> Dataset:
+    content = read_bundled(data.path("*/hypernyms.json.xz"))
+
+    def terms(split: str) -> list[Example]:
+        return [semeval.term(row["term"], row["term"], row["entity"], row["gold"]) for row in content[split]]
+
+    return semeval.dataset(terms(data.split), content["candidates"], training=lambda: terms("dev"))

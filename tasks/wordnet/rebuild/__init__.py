@@ -1,0 +1,1 @@
+"""Builds the bundled data from nltk's WordNet 3.0 and wordfreq."""
