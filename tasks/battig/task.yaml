@@ -26,11 +26,11 @@ tasks:
         method: such-as
         metrics: {p@1: 0.48}
         note: About 48, on the paper's own 863 words.
-      - system: BERT, the paper's best prompt
+      - system: BERT, the paper's best
         citation: *hanna
         track: hinted
         metrics: {p@1: 0.57}
-        note: The text doesn't name the prompt, which may be a hinted one.
+        note: The best of all its experiments, some of which are hinted.
       - system: BERT, two hyponyms
         citation: *hanna
         track: hinted

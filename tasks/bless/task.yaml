@@ -21,8 +21,8 @@ methods:
   static: [cosine]
   none: [constant, overlap]
 published:
-  - system: BERT large, anchored prompts
+  - system: BERT large, the paper's best
     citation: Liu, Cohn and Frermann 2023
     track: unsupervised
     metrics: {mrr-by-row: 0.271, success@10-by-row: 0.539}
-    note: Their best, on only the 935 rows whose answer is one token.
+    note: On only the 935 rows whose answer is one token.

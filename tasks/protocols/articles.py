@@ -4,7 +4,6 @@ import re
 
 from lexprobe_tasks.wordnet.hierarchy import hierarchy
 
-# fmt: off
 _MASS = frozenset({
     "ammunition", "asparagus", "ballet", "blood", "broccoli", "cattle", "cauliflower", "celery", "cement",
     "citrus", "cold", "corn", "currency", "drought", "fiction", "fog", "furniture", "garlic", "gas", "gold",
@@ -12,14 +11,13 @@ _MASS = frozenset({
     "livestock", "mist", "money", "nonfiction", "oil", "parsley", "poetry", "poison", "quartz", "rain",
     "sand", "sandpaper", "silver", "skin", "sleet", "snow", "spinach", "thunder", "underwear", "water",
     "wind", "wood",
-})
+})  # fmt: skip
 _COUNT = frozenset({
     "analgesic", "antidepressant", "antidote", "atom", "ballad", "cataract", "cocktail", "cold", "concert",
     "concerto", "felony", "grudge", "handkerchief", "heist", "highball", "laxative", "march", "margarita",
     "martini", "milkshake", "misdemeanor", "ointment", "operetta", "placebo", "potion", "scam",
     "screwdriver", "sedative", "sonata", "song", "symphony", "virus", "waltz",
-})
-# fmt: on
+})  # fmt: skip
 
 
 def is_bare(noun: str, *, among_mass_nouns: bool = False) -> bool:

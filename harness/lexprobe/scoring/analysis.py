@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 from lexprobe.protocols import Answer
 from lexprobe.records import Analysis
@@ -38,7 +39,7 @@ def commonest(words: Iterable[str]) -> list[tuple[str, int]]:
 
 def label_tags(gold: Sequence[str]) -> dict[str, str]:
     """The tags that show where a prompt can't reach the gold: after "a", or in one slot."""
-    vowels = {answer[:1].lower() in "aeiouàáèéìíòóùú" for answer in gold}
+    vowels = {normalize("NFD", answer.lower()).startswith(tuple("aeiou")) for answer in gold}
     phrases = {" " in answer for answer in gold}
     return {
         "label initial": "mixed" if len(vowels) > 1 else "vowel" if True in vowels else "consonant",

@@ -14,7 +14,7 @@ from lexprobe.progress import notice
 from lexprobe.records import Record
 
 HOST = "https://raw.githubusercontent.com"
-CONNECT_SECONDS = 5
+CONNECT_SECONDS = 3
 READ_SECONDS = 30
 
 
@@ -69,7 +69,7 @@ def _download(source: Source, path: Path) -> None:
     import pooch
     from requests import RequestException
 
-    # pooch.retrieve reports a wrong hash as a bare ValueError, as requests does a bad proxy setting.
+    # Not pooch.retrieve, whose bare ValueError for a wrong hash can't be told from a bad proxy setting.
     download = pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS))
     by_hand = f"Save that file as {source.file} in a folder, and set LEXPROBE_DATA to the folder."
     with replacing(path) as draft:

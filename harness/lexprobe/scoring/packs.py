@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
-from importlib import resources
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -45,6 +45,9 @@ class Family(Entry):
     tasks: tuple[Entry, ...] = ()
 
 
+KEYS = frozenset({*Entry.model_fields, *TaskSpec.model_fields})
+
+
 @dataclass(frozen=True)
 class TaskData:
     """What a reader is asked for, and the files that the task's data hash covers."""
@@ -76,28 +79,29 @@ class TaskData:
 def read_family(path: Path) -> list[Task]:
     """The tasks of a pack's task.yaml. One that names no reader is read as a user's own task."""
     family = read_yaml(path, Family)
-    shared = {key: value for key, value in family.given.items() if key != "tasks"}
-    entries = [Entry.model_validate(shared | entry.given) for entry in family.tasks or [Entry()]]
     card = path.with_name("README.md")
     text = card.read_text(encoding="utf-8") if card.is_file() else ""
-    if family.reader is None and not family.tasks:
+    if not (family.reader or family.protocol or family.tasks):
         from lexprobe.scoring.user_tasks import read_task
 
         task = read_task(path)
         return [Task(task.spec, task.data_hash, task.load, text or task.card)]
-    return [_task(path, entry, text) for entry in entries]
+    shared = {key: value for key, value in family.given.items() if key != "tasks"}
+    return [_task(path, Entry.model_validate(shared | own.given), text) for own in family.tasks or [Entry()]]
 
 
 def _task(path: Path, entry: Entry, card: str) -> Task:
     if entry.protocol:
         entry = Entry.model_validate(_protocol(entry.protocol).given | entry.given)
+    if misspelt := sorted(entry.given.keys() - KEYS):
+        raise LexprobeError(f"{path}: {unknown('key', misspelt[0], KEYS)}")
     try:
         spec = TaskSpec.model_validate(entry.model_extra)
     except ValidationError as error:
         fault = error.errors()[0]
         raise LexprobeError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error
-    for metric in {spec.headline, *spec.columns} - spec.measures.keys():
-        raise LexprobeError(f"{path}: {unknown('metric', metric, spec.measures)}")
+    if undefined := sorted({spec.headline, *spec.columns} - spec.measures.keys()):
+        raise LexprobeError(f"{path}: {unknown('metric', undefined[0], spec.measures)}")
     reader = entry.reader
     if reader is None:
         raise LexprobeError(f"{path}: {spec.name} has no reader. Add `reader: module:function`.")
@@ -123,8 +127,8 @@ def _files(path: Path, entry: Entry) -> dict[str, Path | Source]:
         if not (path.parent / name).is_file():
             raise LexprobeError(f"{path}: the bundled file {name} is missing. Is it in the package's data?")
         files[name] = path.parent / name
+    sources = read_sources(path.with_name("sources.tsv")) if entry.downloads else []
     for pattern in entry.downloads:
-        sources = read_sources(path.with_name("sources.tsv"))
         if not (matches := {source.file: source for source in sources if fnmatchcase(source.file, pattern)}):
             raise LexprobeError(f"{path}: no file in sources.tsv matches the download {pattern!r}.")
         files |= matches
@@ -139,8 +143,9 @@ def _protocol(reference: str) -> Entry:
 
 def package_folder(package: str) -> Path:
     try:
-        return Path(str(resources.files(package)))
-    except ImportError as error:
-        raise LexprobeError(
-            f"can't import the task pack {package}: {error}. Reinstall or remove it."
-        ) from error
+        found = find_spec(package)
+    except ImportError:
+        found = None
+    if not (found and found.submodule_search_locations):
+        raise LexprobeError(f"the task pack {package} is no installed package. Reinstall or remove it.")
+    return Path(next(iter(found.submodule_search_locations)))

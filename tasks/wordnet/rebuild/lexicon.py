@@ -10,45 +10,12 @@ from wordfreq import word_frequency
 
 Synset: TypeAlias = Any
 
-FUNCTION_WORDS = frozenset(
-    [
-        "anybody",
-        "can",
-        "despite",
-        "don",
-        "few",
-        "haven",
-        "inside",
-        "may",
-        "might",
-        "mine",
-        "more",
-        "must",
-        "nobody",
-        "nothing",
-        "one",
-        "outside",
-        "over",
-        "plus",
-        "minus",
-        "somebody",
-        "someone",
-        "somewhere",
-        "then",
-        "there",
-        "today",
-        "tomorrow",
-        "tonight",
-        "two",
-        "while",
-        "who",
-        "why",
-        "will",
-        "wow",
-        "yes",
-        "yesterday",
-    ]
-)
+FUNCTION_WORDS = frozenset({
+    "anybody", "can", "despite", "don", "few", "haven", "inside", "may", "might", "mine", "minus", "more",
+    "must", "nobody", "nothing", "one", "outside", "over", "plus", "somebody", "someone", "somewhere",
+    "then", "there", "today", "tomorrow", "tonight", "two", "while", "who", "why", "will", "wow", "yes",
+    "yesterday",
+})  # fmt: skip
 
 
 @cache
