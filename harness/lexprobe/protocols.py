@@ -7,7 +7,7 @@ from typing import Literal, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from lexprobe.records import Items, Result
+from lexprobe.records import Items, ModelKind, Result
 
 MASK = "[MASK]"
 SEPARATOR = "[SEP]"
@@ -54,6 +54,22 @@ class Embeds(Protocol):
 class ListsWords(Protocol):
     def vocabulary(self) -> Sequence[str]:
         """The whole words that the model has an entry for."""
+
+
+class Model(FillsMask, ScoresWords, ShortlistsWords, Embeds, ListsWords, Protocol):
+    """A model as a method sees it. An ability outside `abilities` raises an error that names the cause."""
+
+    @property
+    def kind(self) -> ModelKind: ...
+
+    @property
+    def abilities(self) -> frozenset[str]:
+        """The names of the methods above that its weights support."""
+
+
+def ends_in_slot(prompt: str) -> bool:
+    """Whether a model that reads left to right sees all of the prompt's words before its [MASK]."""
+    return not prompt.partition(MASK)[2].strip(" .!?")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,3 @@
+from lexprobe.cli import main
+
+main()

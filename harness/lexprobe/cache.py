@@ -1,0 +1,108 @@
+"""The cache: one SQLite file per model, keyed by content, safe to share between runs."""
+
+import hashlib
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from lexprobe.files import cache_folder
+from lexprobe.progress import notice
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB)"
+_KEYS_PER_QUERY = 900
+_DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+
+
+def key_of(*parts: object) -> bytes:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
+
+
+class Cache:
+    """Bytes by key. Trouble with the file costs time, never a run: what can't be read is computed again."""
+
+    def __init__(self, path: Path | None) -> None:
+        """Without a path, the entries last as long as this object."""
+        self._path = path
+        self._connection: sqlite3.Connection | None = None
+        self._warned = False
+
+    @classmethod
+    def of(cls, label: str, identity: str, part: str) -> "Cache":
+        return cls(cache_folder() / "models" / f"{label}@{identity}" / f"{part}.sqlite")
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        """The intact entries among `keys`."""
+        found: dict[bytes, bytes] = {}
+
+        def read(database: sqlite3.Connection) -> None:
+            for start in range(0, len(keys), _KEYS_PER_QUERY):
+                some = keys[start : start + _KEYS_PER_QUERY]
+                query = f"SELECT key, checksum, value FROM entries WHERE key IN ({','.join('?' * len(some))})"
+                for key, checksum, value in database.execute(query, some).fetchall():
+                    if isinstance(value, bytes) and checksum == _checksum(key, value):
+                        found[key] = value
+
+        self._attempt(read)
+        return found
+
+    def put(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
+        rows = [(key, _checksum(key, value), value) for key, value in entries]
+        self._attempt(lambda database: database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows))
+
+    def remember(self, key: bytes, compute: Callable[[], bytes]) -> bytes:
+        value = self.get([key]).get(key)
+        if value is None:
+            value = compute()
+            self.put([(key, value)])
+        return value
+
+    def _attempt(self, action: Callable[[sqlite3.Connection], object], *, mend: bool = True) -> None:
+        try:
+            with self._connect() as database:
+                action(database)
+        except (sqlite3.Error, OSError) as error:
+            if mend and self._path and getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                self._connection = None
+                with suppress(OSError):
+                    self._path.unlink()
+                self._attempt(action, mend=False)
+            elif not self._warned:
+                self._warned = True
+                notice(f"The cache can't be used ({error}), so some work may be done again.")
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._connection is None:
+            if self._path:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+            connection = sqlite3.connect(self._path or "", timeout=60, check_same_thread=False)
+            connection.execute("PRAGMA page_size = 16384")
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute(_SCHEMA)
+            self._connection = connection
+        return self._connection
+
+
+def _checksum(key: bytes, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key))
+
+
+@dataclass(frozen=True)
+class Holding:
+    """One folder of the cache: a model's outputs, a rebuilt recipe or downloaded data."""
+
+    name: str
+    path: Path
+    size: int
+
+
+def holdings() -> list[Holding]:
+    """Only what lexprobe made, since LEXPROBE_CACHE may name a folder that holds other things."""
+    root = cache_folder()
+    paths = sorted([*root.glob("models/*@*"), *root.glob("recipes/*@*"), *root.glob("data/*")])
+    return [
+        Holding(path.relative_to(root).as_posix(), path, sum(f.stat().st_size for f in path.rglob("*")))
+        for path in paths
+    ]

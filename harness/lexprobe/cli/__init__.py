@@ -1,0 +1,36 @@
+"""The command line: thin commands over the Python API."""
+
+import sys
+
+from typer import Typer
+
+from lexprobe.cli import cache, leaderboard, paper, run, submit, tasks
+from lexprobe.errors import LexprobeError
+
+app = Typer(
+    help="Measure what a language model knows about word meaning.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    run.run,
+    submit.submit,
+    submit.verify,
+    leaderboard.leaderboard,
+    run.score,
+    paper.paper,
+    tasks.tasks,
+):
+    app.command()(command)
+app.add_typer(cache.app, name="cache")
+
+
+def main() -> None:
+    """A mistake that the user can fix ends in one message and exit status 2."""
+    try:
+        app(prog_name="lexprobe")
+    except (LexprobeError, OSError) as error:
+        print("error: " + str(error).replace("\n", "\n       "), file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,52 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+MODEL_HELP = "A Hub id, a checkpoint folder, a vectors file, a submission's name or a submission.yaml."
+
+Model = Annotated[str, Argument(metavar="MODEL", help=MODEL_HELP)]
+Tasks = Annotated[
+    list[str] | None,
+    Option(
+        "--task",
+        "-t",
+        help="A task's name, a task.yaml or a table of pairs. Repeatable. Default: the core suite.",
+    ),
+]
+Methods = Annotated[list[str] | None, Option("--method", "-m", help="Repeatable. Default: each task's own.")]
+Split = Annotated[str, Option(help="test, or dev where a task has one.")]
+Limit = Annotated[int | None, Option(min=1, help="Score only this many queries, evenly spaced.")]
+Columns = Annotated[
+    str | None, Option(help="A table's own headers for term and answer, as in word,category.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
+Out = Annotated[Path | None, Option(help="A folder for the results, each query's answers and a report.")]
+Vectors = Annotated[
+    Path | None, Option(help="Static vectors in which the *-found methods find a second hyponym.")
+]
+Submissions = Annotated[Path, Option(help="The folder of submissions.")]
+
+Layer = Annotated[
+    int | None,
+    Option(min=0, help="0 is the embeddings. Default: the best on development data."),
+]
+Pooling = Annotated[
+    Literal["word", "mean", "cls"] | None,
+    Option(help="The word's own tokens, all tokens, or the first."),
+]
+Prefix = Annotated[str | None, Option(help='Text before each word, such as "query: ".')]
+
+Device = Annotated[str | None, Option(help="cpu, cuda, cuda:N or mps. Default: a GPU if there is one.")]
+Precision = Annotated[
+    Literal["float32", "bfloat16", "float16"], Option(help="Half precision changes answers.")
+]
+BatchSize = Annotated[int | None, Option(min=1, help="Default: sized to the device.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
+TrustCode = Annotated[bool, Option("--trust-code", help="Let the model's own Python code run.")]
+
+
+def column_names(columns: str | None) -> list[str] | None:
+    return [name.strip() for name in columns.split(",")] if columns else None

@@ -1,0 +1,19 @@
+"""Results on standard output."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lexprobe.protocols import Outcome
+    from lexprobe.scoring.task import TaskSpec
+
+
+def print_outcomes(outcomes: Sequence["Outcome"], specs: Mapping[str, "TaskSpec"], as_json: bool) -> None:
+    from lexprobe.reporting.terminal import results_table
+
+    results = [outcome.result for outcome in outcomes]
+    if as_json:
+        print(json.dumps([result.model_dump(mode="json") for result in results], indent=2))
+    else:
+        print(results_table(results, specs))

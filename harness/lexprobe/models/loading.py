@@ -1,0 +1,88 @@
+"""From what a user typed to a pinned spec, without torch; and from a spec to a model."""
+
+import re
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from lexprobe.errors import LexprobeError, UnavailableError
+from lexprobe.files import digest, file_digest
+from lexprobe.models.plugin import PlugIn, import_model
+from lexprobe.models.spec import ModelInfo, ModelSpec
+from lexprobe.models.static import StaticVectors, is_vectors_file
+
+_CODE = re.compile(r"(.+\.py|[\w.]+):\w+")
+_COMMIT = re.compile(r"[0-9a-f]{40}")
+_HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
+_MODEL_SUFFIXES = {".safetensors", ".bin", ".json", ".txt", ".model", ".py", ".codes"}
+_TRAINER_FILES = {"training_args.bin", "trainer_state.json", "optimizer.bin"}
+
+
+def locate(name: str, folder: Path, revision: str | None = None) -> ModelSpec:
+    """Find and pin a model. A path is relative to `folder`; a given `revision` has to match."""
+    if name == "none":
+        return ModelSpec("none", name, name)
+    path = folder / Path(name).expanduser()
+    if path.exists():
+        if path.is_dir():
+            spec = ModelSpec("folder", str(path), _folder_digest(path))
+        else:
+            spec = ModelSpec("vectors", str(path), file_digest(path))
+        if revision not in (None, spec.revision):
+            raise LexprobeError(
+                f"{name} has changed: its hash is {spec.revision}, and the submission's revision is {revision}. "
+                "Restore the files, or submit it again."
+            )
+        return spec
+    if _CODE.fullmatch(name):
+        return ModelSpec("code", str(path) if ".py:" in name else name)
+    if is_vectors_file(path) or not _HUB_ID.fullmatch(name):
+        raise UnavailableError(f"there is no file or folder {name}.")
+    return ModelSpec(
+        "hub", name, revision if revision and _COMMIT.fullmatch(revision) else _commit(name, revision)
+    )
+
+
+def load(spec: ModelSpec) -> Any:
+    """An object with `info`, and a method for each of its abilities."""
+    if spec.origin == "none":
+        return SimpleNamespace(info=ModelInfo(kind="none", abilities=frozenset(), lacks="is no model"))
+    if spec.origin == "vectors":
+        return PlugIn(StaticVectors(Path(spec.source)), "static", "is static vectors, with no masked-LM head")
+    if spec.origin == "code":
+        return PlugIn(import_model(spec.source))
+    from lexprobe.models.checkpoints import load_checkpoint
+
+    return load_checkpoint(spec)
+
+
+def model_files(folder: Path) -> list[Path]:
+    """The weights, tokenizer and settings in a folder, without a trainer's state or earlier checkpoints."""
+    paths = [*folder.iterdir(), *folder.glob("[0-9]*_*/**/*")]
+    return sorted(
+        p for p in paths if p.suffix in _MODEL_SUFFIXES and p.name not in _TRAINER_FILES and p.is_file()
+    )
+
+
+def _folder_digest(folder: Path) -> str:
+    if not any((folder / name).is_file() for name in ("config.json", "modules.json")):
+        raise LexprobeError(f"{folder} has no config.json. Give the folder that save_pretrained wrote.")
+    return digest({path.relative_to(folder).as_posix(): file_digest(path) for path in model_files(folder)})
+
+
+def _commit(name: str, revision: str | None) -> str:
+    from huggingface_hub import HfApi, errors
+
+    try:
+        return str(HfApi().resolve_revision(name, revision=revision).resolved)
+    except errors.RevisionNotFoundError as error:
+        raise LexprobeError(f"{name} has no revision {revision} on the Hub.") from error
+    except errors.RepositoryNotFoundError as error:
+        raise LexprobeError(
+            f"unknown model {name}: it is no file, folder or submission here, and no Hub model that you can read."
+        ) from error
+    except Exception as error:  # The Hub's client has no one class for a failed request.
+        raise UnavailableError(
+            f"{name} is no file, folder or submission here, and the Hub didn't supply it "
+            f"({type(error).__name__}). Check the name and the network."
+        ) from error

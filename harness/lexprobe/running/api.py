@@ -1,0 +1,81 @@
+"""The functions that `import lexprobe` offers."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lexprobe.models.served import ServedModel
+from lexprobe.records import Pooling, Result
+from lexprobe.running.contender import Contender
+from lexprobe.running.entry import Entry
+from lexprobe.running.options import Options
+from lexprobe.running.outcomes import score_predictions
+from lexprobe.running.sweep import Sweep
+from lexprobe.running.trials import sittings
+from lexprobe.scoring.task import Task
+
+TaskLike = str | Path | Task
+
+
+def load_model(
+    name: str | Path,
+    *,
+    revision: str | None = None,
+    layer: int | None = None,
+    pooling: Pooling | None = None,
+    prefix: str | None = None,
+    **options: Any,
+) -> ServedModel:
+    """A Hub id, a checkpoint folder, a vectors file or a submission, as a model whose outputs are cached.
+
+    `options` are the fields of `Options`: device, precision, batch_size, cache, trust_code.
+    """
+    reading = {"revision": revision, "layer": layer, "pooling": pooling, "prefix": prefix}
+    return _contender(name, Options(**options), reading).model
+
+
+def evaluate(
+    model: Any,
+    tasks: TaskLike | Sequence[TaskLike] | None = None,
+    methods: str | Sequence[str] | None = None,
+    *,
+    prompts: Mapping[str, str] | None = None,
+    split: str = "test",
+    limit: int | None = None,
+    columns: Sequence[str] | None = None,
+    out: str | Path | None = None,
+    layer: int | None = None,
+    pooling: Pooling | None = None,
+    prefix: str | None = None,
+    vectors: str | Path | None = None,
+    **options: Any,
+) -> list[Result]:
+    """Score a model: by default, on the core suite with each task's default methods.
+
+    `model` is anything that `load_model` takes or gives, a SentenceTransformer, a transformers
+    (model, tokenizer) pair, or your own object with `embed` or `fill_mask`. `options` are as there.
+    """
+    sweep = Sweep(sittings(_listed(tasks), split, limit, columns), _listed(methods), prompts or {})
+    reading = {"layer": layer, "pooling": pooling, "prefix": prefix, "vectors": vectors}
+    contender = _contender(model, Options(**options), reading)
+    return [outcome.result for outcome in sweep.run([contender], Path(out) if out else None)]
+
+
+def score(
+    task: TaskLike, predictions: str | Path, *, split: str = "test", columns: Sequence[str] | None = None
+) -> Result:
+    """Score ranked lists made elsewhere: a line per query, with tabs between its answers."""
+    [sitting] = sittings([task], split, None, columns)
+    return score_predictions(sitting, Path(predictions)).result
+
+
+def _contender(model: Any, options: Options, reading: Mapping[str, Any]) -> Contender:
+    if isinstance(model, str | Path):
+        return Contender.of(Entry.find(model, options.submissions).changed(**reading), options)
+    return Contender.of_object(model, options, **reading)
+
+
+def _listed(values: object) -> list[Any]:
+    if values is None:
+        return []
+    return list(values) if isinstance(values, list | tuple) else [values]

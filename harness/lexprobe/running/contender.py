@@ -1,0 +1,125 @@
+"""A submission with its model, ready to be scored."""
+
+import tempfile
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from shutil import rmtree
+from typing import Any
+
+from lexprobe.cache import Cache
+from lexprobe.errors import LexprobeError
+from lexprobe.files import digest
+from lexprobe.models.backend import Backend, LocalBackend
+from lexprobe.models.loading import load, locate
+from lexprobe.models.plugin import PlugIn
+from lexprobe.models.served import ServedModel
+from lexprobe.models.spec import ModelSpec
+from lexprobe.records import FLOORS, Submission
+from lexprobe.running.entry import Entry, safe_name
+from lexprobe.running.layers import best_layer
+from lexprobe.running.options import Options
+from lexprobe.running.recipes import rebuilt
+
+OUTPUTS_VERSION = 1
+"""Raised by hand when a model's outputs change, which empties the cache."""
+
+BackendMaker = Callable[[ModelSpec], Backend]
+
+
+def local_backend(spec: ModelSpec) -> Backend:
+    return LocalBackend(partial(load, spec))
+
+
+@dataclass(frozen=True)
+class Contender:
+    entry: Entry
+    """With its revision filled in."""
+    model: ServedModel
+    results: Cache
+    options: Options
+
+    @classmethod
+    def of(cls, entry: Entry, options: Options, backend: BackendMaker = local_backend) -> "Contender":
+        submission = entry.submission
+        spec = locate(submission.model, entry.folder, submission.revision)
+        if spec.origin == "code" and not options.trust_code:
+            raise LexprobeError(f"{submission.model} is Python code. If you trust it, add --trust-code.")
+        entry = entry.changed(revision=spec.revision)
+        if submission.inject:
+            spec = rebuilt(entry, spec, options)
+        # A layer is a transformer's, so naming one sets a sentence encoder's own pooling aside.
+        pooling = submission.pooling or (None if submission.layer is None else "word")
+        spec = replace(
+            spec,
+            pooling=pooling,
+            prefix=submission.prefix,
+            trust_code=options.trust_code,
+            runtime=options.runtime,
+        )
+        return cls._served(entry, spec, backend(spec), options)
+
+    @classmethod
+    def of_object(cls, model: Any, options: Options, **reading: Any) -> "Contender":
+        """A model that the caller has in memory."""
+        if isinstance(model, ServedModel):
+            layer = None if callable(model.layer) else model.layer
+            held = {"pooling": model.spec.pooling, "prefix": model.spec.prefix, "layer": layer}
+            if any(value not in (None, held.get(key)) for key, value in reading.items() if key in held):
+                raise LexprobeError(
+                    f"{model.name} is loaded already. Give layer, pooling and prefix to load_model."
+                )
+            submission = Submission(model=model.spec.source, revision=model.spec.revision)
+            entry = Entry(model.name, submission).changed(**reading).changed(**held)
+            return cls._served(entry, model.spec, model.backend, options)
+        name = safe_name(str(getattr(model, "name", None) or type(model).__name__))
+        if parts := _savable_parts(model):
+            scratch = tempfile.mkdtemp()
+            folder = str(Path(scratch, name))
+            for part in parts:
+                part.save_pretrained(folder)
+            contender = cls.of(Entry(name, Submission(model=folder)).changed(**reading), options)
+            weakref.finalize(contender.model, rmtree, scratch, ignore_errors=True)
+            return contender
+        spec = ModelSpec("code", name, getattr(model, "cache_key", None))
+        entry = Entry(name, Submission(model=name, revision=spec.revision)).changed(**reading)
+        return cls._served(entry, spec, LocalBackend(partial(PlugIn, model)), options)
+
+    @classmethod
+    def floors(cls, options: Options) -> "Contender":
+        return cls.of(Entry(FLOORS, Submission(model="none")), Options(cache=options.cache))
+
+    @classmethod
+    def _served(cls, entry: Entry, spec: ModelSpec, backend: Backend, options: Options) -> "Contender":
+        def cache(part: str) -> Cache:
+            if not (options.cache and spec.revision):
+                return Cache(None)
+            label = safe_name(Path(spec.source).name) if spec.origin == "hub" else spec.origin
+            return Cache.of(label, digest(OUTPUTS_VERSION, spec.revision, spec.runtime.precision), part)
+
+        submission = entry.submission
+        layer = best_layer if submission.layer is None else submission.layer
+        model = ServedModel(entry.name, spec, backend, cache("outputs"), layer)
+        info = model.info
+        if info.layers is None:
+            settable = ["layer", "pooling"] + (["prefix"] if spec.origin in ("vectors", "code") else [])
+            if given := [key for key in settable if getattr(submission, key) is not None]:
+                raise LexprobeError(f"{entry.name} is not a transformer, so it takes no {given[0]}.")
+        elif (submission.layer or 0) > info.layers:
+            raise LexprobeError(
+                f"{entry.name} has no layer {submission.layer}. Choose from 0 to {info.layers}."
+            )
+        return cls(entry, model, cache("results"), options)
+
+
+def _savable_parts(model: Any) -> list[Any]:
+    """What to save so that a library's object is scored as its checkpoint would be, and is left as it was."""
+    if isinstance(model, tuple):
+        return list(model)
+    if hasattr(model, "embed") or hasattr(model, "fill_mask") or not hasattr(model, "save_pretrained"):
+        return []
+    if hasattr(model, "tokenizer"):  # A pipeline or a SentenceTransformer saves its tokenizer too.
+        return [model]
+    raise LexprobeError(f"a {type(model).__name__} needs its tokenizer. Pass (model, tokenizer).")

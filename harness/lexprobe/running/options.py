@@ -1,0 +1,29 @@
+"""How to run, as against what to run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from lexprobe.errors import LexprobeError, unknown
+from lexprobe.models.spec import Runtime
+from lexprobe.records import Precision
+
+
+@dataclass(frozen=True)
+class Options:
+    device: str | None = None
+    precision: Precision = "float32"
+    batch_size: int | None = None
+    cache: bool = True
+    trust_code: bool = False
+    submissions: Path = Path("submissions")
+
+    def __post_init__(self) -> None:
+        if self.precision not in get_args(Precision):
+            raise unknown("precision", self.precision, get_args(Precision))
+        if self.batch_size is not None and self.batch_size < 1:
+            raise LexprobeError(f"the batch size must be at least 1, not {self.batch_size}.")
+
+    @property
+    def runtime(self) -> Runtime:
+        return Runtime(self.device, self.precision, self.batch_size)

@@ -1,0 +1,61 @@
+"""From answers to an outcome, whether a model gave them or a file."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lexprobe.errors import LexprobeError
+from lexprobe.files import file_digest
+from lexprobe.inputs.predictions import read_predictions
+from lexprobe.protocols import Answer, Outcome, Reply
+from lexprobe.records import Provenance, Result
+from lexprobe.running.entry import safe_name
+from lexprobe.running.trials import Sitting
+from lexprobe.scoring.analysis import analyse
+from lexprobe.scoring.judging import judge
+from lexprobe.scoring.summary import summarise
+
+
+def assemble(
+    sitting: Sitting, answers: Sequence[Answer], tags: Mapping[str, list[str]], **fields: Any
+) -> Outcome:
+    """`fields` are those of a Result that don't follow from the answers."""
+    spec, dataset = sitting.task.spec, sitting.dataset
+    items = judge(spec, dataset, answers)
+    items = items.model_copy(update={"tags": {**items.tags, **tags}})
+    result = Result(
+        task=spec.name,
+        split=sitting.split,
+        limit=sitting.limit,
+        items=len(items.ids),
+        headline=spec.headline,
+        measures=spec.measures,
+        analysis=analyse(dataset.examples, answers) if spec.kind == "hypernyms" else None,
+        **vars(summarise(items, spec.measures, spec.headline)),
+        **fields,
+    )
+    return Outcome(result, items)
+
+
+def replies_of(sitting: Sitting, answers: Sequence[Answer]) -> list[Reply]:
+    return [
+        Reply(e.id, " / ".join(filter(None, [e.query.term, e.query.other])), e.gold, answer, e.tags)
+        for e, answer in zip(sitting.dataset.examples, answers, strict=True)
+    ]
+
+
+def score_predictions(sitting: Sitting, path: Path) -> Outcome:
+    task = sitting.task
+    if task.spec.kind == "similarity":
+        raise LexprobeError(f"{task.spec.name} rates pairs, and a predictions file holds ranked lists.")
+    answers = read_predictions(path, len(sitting.dataset.examples))
+    provenance = Provenance(
+        model=path.name,
+        model_kind="none",
+        revision=file_digest(path),
+        task_version=task.spec.version,
+        data_hash=task.data_hash,
+        method_version=1,
+    )
+    named = {"submission": safe_name(path.stem), "method": "predictions", "provenance": provenance}
+    return assemble(sitting, answers, {}, track="undeclared", vocabulary="open", **named)

@@ -1,0 +1,154 @@
+"""Which methods run on which tasks. Everything that can be refused is refused here, before any work."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lexprobe.errors import LexprobeError, UnavailableError, unknown
+from lexprobe.methods.catalog import FOUND, METHOD_NAMES, find_method
+from lexprobe.methods.method import Method
+from lexprobe.models.served import ServedModel
+from lexprobe.progress import notice
+from lexprobe.protocols import Questions
+from lexprobe.records import Submission
+from lexprobe.running.contender import Contender
+from lexprobe.running.entry import Entry
+from lexprobe.scoring.catalog import all_tasks, find_task
+from lexprobe.scoring.task import Dataset, Task
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One split of a task, loaded."""
+
+    task: Task
+    dataset: Dataset
+    split: str = "test"
+    limit: int | None = None
+
+    @classmethod
+    def of(cls, task: Task, split: str = "test", limit: int | None = None) -> "Sitting":
+        """A limit takes evenly spaced queries, since a task's first ones may all be of one category."""
+        if split not in task.spec.splits:
+            raise unknown(f"split of {task.spec.name}", split, task.spec.splits)
+        if limit is not None and limit < 1:
+            raise LexprobeError(f"the limit must be at least 1, not {limit}.")
+        dataset = task.load(split)
+        if limit is not None and limit < (total := len(dataset.examples)):
+            dataset = replace(dataset, examples=[dataset.examples[i * total // limit] for i in range(limit)])
+        return cls(task, dataset, split, limit)
+
+
+@dataclass(frozen=True)
+class Trial:
+    contender: Contender
+    sitting: Sitting
+    method: Method
+
+    @property
+    def questions(self) -> Questions:
+        spec, dataset = self.sitting.task.spec, self.sitting.dataset
+        wish = self.method.wants_candidates(self.contender.model.kind)
+        handed = spec.candidates != "none" and (spec.candidates in ("required", wish) or wish == "always")
+        queries = [example.query for example in dataset.examples]
+        return Questions(
+            spec.kind, queries, dataset.candidates if handed else None, spec.depth, spec.language
+        )
+
+    @property
+    def possible(self) -> bool:
+        """Whether the model has an ability that the method can work with."""
+        needs, questions = self.method.needs, self.questions
+        if questions.candidates is None and questions.kind in ("hypernyms", "neighbours"):
+            # With no candidates to score or embed, the words have to come from the model.
+            needs = frozenset({"embed": "vocabulary", "score_words": "fill_mask"}.get(n, n) for n in needs)
+        return not needs or bool(needs & self.contender.model.abilities)
+
+    @property
+    def hints(self) -> Sequence[str]:
+        dataset = self.sitting.dataset
+        if self.method.hint == "constant":
+            counts = Counter(sorted(word for example in dataset.examples for word in example.gold))
+            words = self.sitting.task.spec.constant or [word for word, _ in counts.most_common(101)]
+            return ["\t".join(words)] * len(dataset.examples)
+        return dataset.hints[self.method.hint](dataset.examples) if self.method.hint else ()
+
+
+def sittings(
+    tasks: Sequence[str | Path | Task], split: str, limit: int | None, columns: Sequence[str] | None = None
+) -> list[Sitting]:
+    """The tasks asked for, or those of the core suite whose data can be had."""
+    if tasks:
+        asked = [task for index, task in enumerate(tasks) if task not in tasks[:index]]
+        found = [task if isinstance(task, Task) else find_task(task, columns) for task in asked]
+        for name, count in Counter(task.spec.name for task in found).items():
+            if count > 1:
+                raise LexprobeError(
+                    f"{count} tasks are called {name}. Rename a file, or set `name` in a task.yaml."
+                )
+        return [Sitting.of(task, split, limit) for task in found]
+    core = []
+    for task in all_tasks().values():
+        try:
+            core += [Sitting.of(task, split, limit)] if task.spec.core else []
+        except UnavailableError as error:
+            notice(f"Skipping {task.spec.name}: {error}")
+    return core
+
+
+def plan(
+    contender: Contender, chosen: Sequence[Sitting], methods: Sequence[str], prompts: Mapping[str, str]
+) -> list[Trial]:
+    """Each method that was asked for on every task that it suits; with none asked for, the defaults."""
+    names = list(dict.fromkeys([*methods, *prompts]))
+    known = {*METHOD_NAMES, *prompts, *(name for sitting in chosen for name in sitting.task.spec.prompts)}
+    if strangers := [name for name in names if name not in known]:
+        raise unknown("method", strangers[0], known)
+    trials = [trial for sitting in chosen for trial in _trials(contender, sitting, names, prompts)]
+    tasks = ", ".join(sitting.task.spec.name for sitting in chosen)
+    if idle := [name for name in names if all(trial.method.name != name for trial in trials)]:
+        raise LexprobeError(f"{idle[0]} doesn't apply to {tasks}. `lexprobe tasks NAME` shows a task's card.")
+    return trials
+
+
+def _trials(
+    contender: Contender, sitting: Sitting, names: Sequence[str], prompts: Mapping[str, str]
+) -> Iterator[Trial]:
+    spec, model = sitting.task.spec, contender.model
+    own_prompts = {**spec.prompts, **prompts}
+
+    def trial(name: str) -> Trial:
+        vectors = _second_hyponym_vectors(contender) if name in FOUND and name not in own_prompts else None
+        return Trial(contender, sitting, find_method(name, own_prompts, vectors))
+
+    defaults = [each for each in map(trial, spec.methods.get(model.kind, ())) if each.possible]
+    if not names and not defaults and model.kind != "none":
+        raise LexprobeError(f"{model.name} {model.info.lacks}, so it has no method for {spec.name}.")
+    if not names:
+        yield from defaults
+    for each in (trial(name) for name in names if name in METHOD_NAMES or name in own_prompts):
+        if spec.kind not in each.method.kinds or each.method.hint not in (
+            None,
+            "constant",
+            *sitting.dataset.hints,
+        ):
+            continue
+        if not each.possible:
+            instead = f"\nIt can run: {', '.join(t.method.name for t in defaults)}." if defaults else ""
+            raise LexprobeError(
+                f"{model.name} {model.info.lacks}, so it can't run {each.method.name}.{instead}"
+            )
+        yield each
+
+
+def _second_hyponym_vectors(contender: Contender) -> tuple[ServedModel, str]:
+    entry = contender.entry
+    if entry.submission.vectors is None:
+        raise LexprobeError(
+            "the *-found methods look for a second hyponym in static vectors. Give a file with --vectors."
+        )
+    model = Contender.of(
+        Entry("vectors", Submission(model=entry.submission.vectors), entry.folder), contender.options
+    ).model
+    return model, str(model.spec.revision)

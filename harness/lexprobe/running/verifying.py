@@ -1,0 +1,70 @@
+"""Checking stored results against a fresh run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lexprobe.errors import LexprobeError, unknown
+from lexprobe.records import Result
+from lexprobe.reporting.store import read_results, submission_folders
+from lexprobe.running.contender import Contender
+from lexprobe.running.entry import Entry
+from lexprobe.running.options import Options
+from lexprobe.running.runner import run_trial
+from lexprobe.running.staleness import stale_reason
+from lexprobe.running.submitting import trials_of
+
+TOLERANCE = 0.001
+"""Scores agree to 0.1 point whatever the batch size or machine."""
+RECIPE_TOLERANCE = 0.01
+"""Training is not the same bit for bit on another machine. This covers the spread over seeds."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    stored: Result
+    problems: Sequence[str]
+
+    def __str__(self) -> str:
+        return f"{self.stored.task} by {self.stored.method}: {'; '.join(self.problems) or 'agrees'}"
+
+
+def verify_submission(
+    name: str, tasks: Sequence[str], methods: Sequence[str], options: Options
+) -> Iterator[Verdict]:
+    folders = {folder.name: folder for folder in submission_folders(options.submissions)}
+    if name not in folders:
+        raise unknown("submission", name, folders)
+    stored = {
+        (result.task, result.method): result
+        for result in read_results(folders[name])
+        if result.task in (tasks or [result.task]) and result.method in (methods or [result.method])
+    }
+    if not stored:
+        raise LexprobeError(f"{name} has no such results to verify. `lexprobe submit {name}` scores it.")
+    entry = Entry.find(folders[name], options.submissions)
+    for trial in trials_of(Contender.of(entry, options), list(stored.values())):
+        fresh = run_trial(trial).result
+        before = stored.pop((fresh.task, fresh.method))
+        stale = stale_reason(entry.folder, before)
+        yield Verdict(
+            before, [*([f"stale, since {stale}"] if stale else []), *differences(before, fresh, entry)]
+        )
+    for skipped in stored.values():
+        yield Verdict(skipped, ["not checked, since it can't be run here"])
+
+
+def differences(stored: Result, fresh: Result, entry: Entry) -> list[str]:
+    tolerance = RECIPE_TOLERANCE if entry.submission.inject else TOLERANCE
+    before, after = ({**result.metrics, "coverage": result.coverage} for result in (stored, fresh))
+
+    def agree(old: float | None, new: float | None) -> bool:
+        return old == new if old is None or new is None else abs(old - new) <= tolerance
+
+    def shown(value: float | None) -> str:
+        return "undefined" if value is None else f"{100 * value:.2f}"
+
+    return [
+        f"{name} is stored as {shown(before.get(name))} and is now {shown(after.get(name))}"
+        for name in before | after
+        if not agree(before.get(name), after.get(name))
+    ]

@@ -1,0 +1,119 @@
+import shutil
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from lexprobe import evaluate, load_model
+from lexprobe.cache import Cache
+
+
+class Counting:
+    """Embeds a word by its length, and notes what it was asked."""
+
+    cache_key = "counting-1"
+
+    def __init__(self, fail_on=None):
+        self.asked, self.fail_on = [], fail_on
+
+    def embed(self, words):
+        if self.fail_on in words:
+            raise RuntimeError("the model broke")
+        self.asked += words
+        return [[1, len(word)] for word in words]
+
+
+def test_precision_is_part_of_the_key(checkpoint):
+    half = load_model(checkpoint(), layer=3, precision="bfloat16").embed(["cat"])
+    full, clean = (load_model(checkpoint(), layer=3, cache=cache).embed(["cat"]) for cache in (True, False))
+    assert np.array_equal(full, clean)
+    assert not np.array_equal(half, clean)
+
+
+def test_prefix_layer_and_pooling_are_part_of_the_key(checkpoint):
+    readings = [{"layer": 1}, {"layer": 2}, {"layer": 2, "prefix": "a "}, {"layer": 2, "prefix": "the "}]
+    readings.append({"layer": 2, "pooling": "cls"})
+    cold, warm, none = (
+        [load_model(checkpoint(), cache=cache, **reading).embed(["cat"]).tobytes() for reading in readings]
+        for cache in (True, True, False)
+    )
+    assert cold == warm == none
+    assert len(set(cold)) == len(readings)
+
+
+def test_new_weights_at_the_same_path_are_a_new_model(checkpoint, tmp_path):
+    folder = shutil.copytree(checkpoint(), tmp_path / "model")
+    before = load_model(folder).fill_mask(["a [MASK]."])
+    shutil.copy(checkpoint(seed=1) / "model.safetensors", folder)
+    assert (
+        load_model(folder).fill_mask(["a [MASK]."])
+        == load_model(checkpoint(seed=1)).fill_mask(["a [MASK]."])
+        != before
+    )
+
+
+def test_a_short_ranking_does_not_serve_a_long_one(checkpoint):
+    short, long, again = (load_model(checkpoint()).fill_mask(["a [MASK]."], k)[0] for k in (2, 9, 3))
+    assert (len(long), short, again) == (9, long[:2], long[:3])
+
+
+def test_a_repeated_run_loads_no_model_and_keeps_its_throughput(checkpoint, task, monkeypatch):
+    pairs = task(robin="bird", oak="tree")
+    first = evaluate(checkpoint(), pairs)
+    monkeypatch.setattr("lexprobe.models.checkpoints.load_checkpoint", None)
+    assert evaluate(checkpoint(), pairs) == first
+
+
+def test_an_input_is_computed_once_and_cached_work_is_timed_on_a_sample(task):
+    model = Counting()
+    [first] = evaluate(model, task("first", robin="bird", bird="animal"))
+    assert (sorted(model.asked), first.throughput.sampled) == (["animal", "bird", "robin"], False)
+    [second] = evaluate(model, task("second", robin="bird", oak="tree"))
+    assert second.throughput.sampled
+
+
+def test_a_failed_run_keeps_finished_work_and_resumes_to_the_same_scores(task):
+    pairs = task(robin="bird", oak="tree", cat="animal", trout="fish")
+    with pytest.raises(RuntimeError, match="broke"):
+        evaluate(Counting(fail_on="fish"), pairs)
+    resumed = Counting()
+    [result] = evaluate(resumed, pairs)
+    assert sorted(resumed.asked[:4]) == ["animal", "bird", "fish", "tree"]
+    assert (result.items, result.metrics) == (4, evaluate(Counting(), pairs, cache=False)[0].metrics)
+
+
+def test_a_damaged_entry_is_computed_again(checkpoint, own_cache):
+    expected = load_model(checkpoint(), layer=1).embed(["cat"])
+    for path in own_cache.rglob("*.sqlite"):
+        with sqlite3.connect(path) as database:
+            database.execute("UPDATE entries SET value = zeroblob(length(value))")
+    assert np.array_equal(load_model(checkpoint(), layer=1).embed(["cat"]), expected)
+
+
+def test_a_damaged_file_is_started_afresh(tmp_path):
+    path = tmp_path / "cache.sqlite"
+    path.write_bytes(b"not a database" * 1000)
+    Cache(path).put([(b"key", b"value")])
+    assert Cache(path).get([b"key"]) == {b"key": b"value"}
+
+
+def test_a_full_disk_loses_nothing_that_was_stored(tmp_path, capsys):
+    cache = Cache(tmp_path / "cache.sqlite")
+    cache.put([(b"early", b"value")])
+    cache._connect().execute("PRAGMA max_page_count = 1")
+    assert cache.remember(b"late", lambda: bytes(10**6)) == bytes(10**6)
+    assert cache.get([b"early", b"late"]) == {b"early": b"value"}
+    assert "disk is full" in capsys.readouterr().err
+
+
+def test_runs_can_share_a_cache(tmp_path):
+    def fill(run):
+        cache = Cache(tmp_path / "cache.sqlite")
+        for number in range(10):
+            cache.put([(bytes([run, number]), b"value")])
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(fill, range(4)))
+    assert (
+        len(Cache(tmp_path / "cache.sqlite").get([bytes([r, n]) for r in range(4) for n in range(10)])) == 40
+    )
