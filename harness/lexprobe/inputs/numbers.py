@@ -19,7 +19,7 @@ def read_numbers(path: Path, cells: Mapping[int, str]) -> dict[int, float]:
     numbers = {}
     for line, text in texts.items():
         if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
-            raise fault(path, line, f"the score {excerpt(text)} is not a number. Write it like 7.5 or 7,5.")
+            raise fault(path, line, f"the score {excerpt(text)} is not a plain number like 7.5 or -1234,5.")
         if _MAY_BE_THOUSANDS.fullmatch(text) and marks != {text[-4]}:
             raise fault(
                 path,

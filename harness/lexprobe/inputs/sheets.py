@@ -16,6 +16,9 @@ from lexprobe.inputs.text import MAX_BYTES, MAX_LINES, fault, read_bytes, read_t
 DELIMITERS = "\t;,|"
 MAX_COLUMNS = 1_000
 
+Cells = tuple[int, list[str]]
+"""The line where a row starts, and its cells."""
+
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 
 
@@ -23,12 +26,12 @@ class NotText(str):
     """A workbook's cell that holds a date or an error, where what was typed is lost."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sheet:
     """A workbook's sheet, or a text file as split by one delimiter."""
 
-    rows: Iterator[tuple[int, list[str]]]
-    """Each row that isn't blank, with the line where it starts."""
+    rows: Iterator[Cells]
+    """Those that aren't blank."""
     title: str | None = None
 
 
@@ -46,7 +49,7 @@ def read_sheets(path: Path, delimiters: str = DELIMITERS) -> list[Sheet]:
     return [Sheet(_delimited_rows(path, text, delimiter)) for delimiter in delimiters]
 
 
-def _delimited_rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _delimited_rows(path: Path, text: str, delimiter: str) -> Iterator[Cells]:
     # A space after a closing quote is harmless, but the strict reader would stop at it.
     text = re.sub(rf'(?<=[^\n {re.escape(delimiter)}]") +(?=[\n{re.escape(delimiter)}]|\Z)', "", text)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -81,10 +84,12 @@ def _workbook_sheets(path: Path) -> list[Sheet]:
     except Exception as error:
         raise _damaged(path, error) from None
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    if not visible:
+        raise LexprobeError(f"{path} has no visible sheet of cells.")
     return [Sheet(_workbook_rows(path, sheet), sheet.title) for sheet in visible]
 
 
-def _workbook_rows(path: Path, sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _workbook_rows(path: Path, sheet: Any) -> Iterator[Cells]:
     sheet.reset_dimensions()  # some programs write a size that leaves rows out
     try:
         for line, row in enumerate(sheet.iter_rows(), 1):

@@ -41,6 +41,11 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+def is_comment(text: str) -> bool:
+    """Only with its space, since #hashtag and ##ing are words."""
+    return text.startswith("# ")
+
+
 def require_file(path: Path) -> None:
     if path.is_dir():
         raise LexprobeError(f"{path} is a folder. Name a file.")

@@ -63,7 +63,7 @@ def read_yaml(path: Path, record_type: type[R]) -> R:
 
 
 def _compose(path: Path) -> yaml.Node | None:
-    text = read_text(path, MAX_BYTES)
+    text = read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     try:
         depth = 0
         for event in yaml.parse(text, yaml.BaseLoader):  # composing recurses, so the depth is checked first

@@ -120,6 +120,8 @@ def _index_file(
             f"{path} is neither UTF-8 text nor a word2vec or fastText .bin file. Save vectors in one of those"
             " formats; for a transformer, name its folder."
         )
+    elif b"\r" in head[:-1] and b"\n" not in head:
+        raise LexprobeError(f"{path} ends its lines with CR alone. Save it with LF or CRLF line ends.")
     else:
         vectors = TextVectors(file, index := WordIndex(path, "line"), shape)
     index.finish(shape[0] if shape else None)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError
@@ -22,6 +22,7 @@ Gold = Mapping[str, Mapping[str, int]]
 
 # A comma between digits is part of a name, as in 1,2-dichloroethane.
 _COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def read_rankings(
@@ -36,6 +37,8 @@ def read_rankings(
     listed = set(read_words(word_list)) if word_list else set()
     rows = read_table(table, ("term", "answer"), ("group",), columns, multiline="answer")
     gold = _gold(table, rows, listed, separator)
+    _check_case(table, [(line, term) for line, (term, _, _) in rows])
+    _check_case(table, [(line, answer) for _, answer, line in _pairs(gold)])
     if word_list:
         _check_against_candidates(table, gold, word_list, listed)
     if is_open and (capitals := [line for _, answer, line in _pairs(gold) if answer != answer.lower()]):
@@ -58,7 +61,7 @@ def read_ratings(table: Path, columns: Sequence[str] | None) -> Dataset:
     members = []
     repeated: list[Finding] = []
     for line, (word1, word2, _, group) in rows:
-        _check_lengths(table, line, word1, word2)
+        _check_words(table, line, word1, word2)
         name = " / ".join(word.replace("/", "//") for word in (word1, word2))
         first, _ = pairs.setdefault(name, (line, _query(word1, word2)))
         if scores[first] != scores[line]:
@@ -92,11 +95,26 @@ def _example(
     return Example(name, query, gold, rating, unit=groups[name], tags={"group": groups[name]})
 
 
-def _check_lengths(table: Path, line: int, *words: str) -> None:
+def _check_words(table: Path, line: int, *words: str) -> None:
     for word in words:
         if len(word) > MAX_WORD_LENGTH:
             limit = f"the limit of {MAX_WORD_LENGTH} characters for a word or phrase"
             raise fault(table, line, f"{excerpt(word)} is over {limit}. Is this the right column?")
+        if _CONTROL.search(word):
+            raise fault(table, line, f"{excerpt(word)} holds a control character. Remove it.")
+
+
+def _check_case(table: Path, words: Iterable[tuple[int, str]]) -> None:
+    """Point out spellings that differ only in case, which is more often a slip than meant."""
+    spellings: dict[str, dict[str, int]] = defaultdict(dict)
+    for line, word in sorted(words):
+        spellings[word.casefold()].setdefault(word, line)
+    findings = [
+        (line, f"{excerpt(word)} is kept apart from {excerpt(first)} on line {first_line}.")
+        for (first, first_line), *others in map(dict.items, spellings.values())
+        for word, line in others
+    ]
+    report(table, sorted(findings))
 
 
 def _gold(table: Path, rows: Sequence[Row], listed: Collection[str], separator: str | None) -> Gold:
@@ -106,7 +124,7 @@ def _gold(table: Path, rows: Sequence[Row], listed: Collection[str], separator: 
     for line, (term, cell, _) in rows:
         parts = _split(cell, re.escape(separator) + "|\n" if separator else "[;|\n]", listed)
         answers = parts if separator else [word for part in parts for word in _split(part, _COMMA, listed)]
-        _check_lengths(table, line, term, *answers)
+        _check_words(table, line, term, *answers)
         if len(answers) > len(parts):
             commas.append((line, "commas are taken to divide answers. If they don't, set `separator`."))
         if not answers:
@@ -164,4 +182,7 @@ def _groups(table: Path, members: Sequence[tuple[int, str, str]]) -> dict[str, s
                 (line, f"{excerpt(name)} is also in {excerpt(groups[name])}, and counts only there.")
             )
     report(table, findings)
+    _check_case(table, [(line, group) for line, _, group in members])
+    if groups and all(re.fullmatch(r"-?[0-9.,]+", group) for group in groups.values()):
+        notice(f"{table}: the groups are numbers. If they are ratings, use a task.yaml of kind similarity.")
     return groups

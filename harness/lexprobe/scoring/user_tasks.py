@@ -47,7 +47,7 @@ class TaskFile(Record):
     candidates: str | None = None
     separator: Annotated[str, Field(min_length=1)] | None = None
     """What divides several answers in a cell, if not the usual marks."""
-    prompts: dict[Name, Annotated[str, AfterValidator(_check_prompt)]] = {}
+    prompts: dict[Name, Annotated[str, AfterValidator(_check_prompt)]] = Field(default_factory=dict)
     language: str = "en"
     summary: str = ""
     version: PositiveInt = 1

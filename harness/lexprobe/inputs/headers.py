@@ -1,0 +1,109 @@
+"""Where a table's columns are. Their names settle the delimiter, the sheet and the header's row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from lexprobe.errors import LexprobeError
+from lexprobe.inputs.sheets import MAX_COLUMNS, Cells, Sheet, read_sheets
+from lexprobe.inputs.text import excerpt, is_comment, tidy
+from lexprobe.progress import notice
+
+HEADER_WITHIN = 30
+
+
+@dataclass(frozen=True)
+class Layout:
+    sheet: str | None
+    header: list[str]
+    """Empty in a table without one."""
+    width: int
+    """A cell beyond this many is a sign that its row was split wrongly."""
+    positions: list[int | None]
+    body: Iterator[Cells]
+
+
+def header_key(header: str) -> str:
+    """A header without what people vary: case, spaces, _ and -, and the # of a commented one."""
+    return re.sub(r"[\s_-]", "", tidy(header).casefold()).lstrip("#")
+
+
+def find_layout(path: Path, required: Sequence[str], optional: Sequence[str]) -> Layout:
+    """`required` are headers, or positions from 1 in a table without a header."""
+    if all(re.fullmatch("[1-9][0-9]{0,2}", name) for name in required):
+        return _by_position(path, [int(name) - 1 for name in required], len(optional))
+    sheets = read_sheets(path)
+    heads = [_head(sheet) for sheet in sheets]
+    found = (_by_header(path, *pair, required, optional) for pair in zip(sheets, heads, strict=True))
+    layouts = [layout for layout in found if layout]
+    if not layouts:
+        head = max(heads, key=_regularity, default=[])
+        first = next((cells for _, cells in head if len(cells) == _regularity(head)[1]), None)
+        raise LexprobeError(
+            f"{path} has no header with the columns {', '.join(required)}."
+            + (f" It starts with {excerpt(', '.join(first))}." if first else "")
+            + " Name yours in that order with --columns (in a task.yaml, `columns`), or number them, as in"
+            " --columns 1,2, if there is no header."
+        )
+    if others := ", ".join(repr(layout.sheet) for layout in layouts[1:] if layout.sheet):
+        notice(f"{path}: reading the sheet {layouts[0].sheet!r} and not {others}. Move one first to read it.")
+    return layouts[0]
+
+
+def _head(sheet: Sheet) -> list[Cells]:
+    """Take the sheet's first rows. A fault among them matters only if this sheet is the one meant."""
+    head: list[Cells] = []
+    try:
+        head.extend(islice(sheet.rows, HEADER_WITHIN))
+    except LexprobeError as error:
+        sheet.rows = _raising(error)
+    return head
+
+
+def _raising(error: LexprobeError) -> Iterator[Cells]:
+    yield from ()
+    raise error
+
+
+def _regularity(head: Sequence[Cells]) -> tuple[int, int]:
+    """How many rows share the usual width, and that width. The true delimiter scores highest."""
+    widths = Counter(len(cells) for _, cells in head if len(cells) > 1 and not is_comment(cells[0]))
+    return max(((count, width) for width, count in widths.items()), default=(0, 1))
+
+
+def _width(sheet: Sheet, columns: int) -> int:
+    # A workbook's cells can't slip into the wrong column, so notes beside its table do no harm.
+    return columns if sheet.title is None else MAX_COLUMNS
+
+
+def _by_header(
+    path: Path, sheet: Sheet, head: list[Cells], required: Sequence[str], optional: Sequence[str]
+) -> Layout | None:
+    names = [header_key(name) for name in (*required, *optional)]
+    for row, (_, cells) in enumerate(head):
+        keys = [header_key(cell) for cell in cells]
+        spellings = [name if name in keys else name + "s" for name in names]
+        if not set(spellings[: len(required)]) <= set(keys):
+            continue
+        for name in spellings:
+            if keys.count(name) > 1:
+                raise LexprobeError(f"{path} has more than one column headed {name!r}. Rename or remove one.")
+        positions = [keys.index(name) if name in keys else None for name in spellings]
+        body = chain(head[row + 1 :], sheet.rows)
+        return Layout(sheet.title, cells, _width(sheet, len(cells)), positions, body)
+    return None
+
+
+def _by_position(path: Path, positions: Sequence[int], absent: int) -> Layout:
+    sheets = read_sheets(path)
+    if sheets[0].title is not None:
+        del sheets[1:]
+    sheet, head = max(((sheet, _head(sheet)) for sheet in sheets), key=lambda pair: _regularity(pair[1]))
+    _, columns = _regularity(head)
+    if columns <= max(positions):
+        raise LexprobeError(f"{path} has no column {max(positions) + 1}. Columns are numbered from 1.")
+    body = chain(head, sheet.rows)
+    return Layout(sheet.title, [], _width(sheet, columns), [*positions, *[None] * absent], body)
