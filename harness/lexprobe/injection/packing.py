@@ -1,0 +1,82 @@
+"""Running an encoder on many short texts at once without padding.
+
+Texts are laid end to end in rows, each attending to itself alone and counting positions from its own start.
+A step is then one pass of large matrix products, whatever the mix of lengths.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import PreTrainedModel
+
+TokenIds = Sequence[Sequence[int]]
+Forward = Callable[[TokenIds], Tensor]
+"""Gives the last layer's states as (text, token, dimension). States past a text's end mean nothing."""
+
+_ROW = 32
+
+
+def pack(lengths: Sequence[int], width: int) -> list[int]:
+    """Where each text starts, counted over rows of `width`. Each gap takes the longest text that fits it."""
+    waiting = defaultdict(list)
+    for text, length in enumerate(lengths):
+        waiting[length].append(text)
+    starts, position = [0] * len(lengths), 0
+    while waiting:
+        room = width - position % width
+        length = max((length for length in waiting if length <= room), default=0)
+        if length:
+            starts[waiting[length].pop()] = position
+            if not waiting[length]:
+                del waiting[length]
+        position += length or room
+    return starts
+
+
+def _padded_ids(model: PreTrainedModel, texts: TokenIds) -> tuple[Tensor, Tensor]:
+    padding = getattr(model.config, "pad_token_id", None) or 0
+    ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True, padding_value=padding)
+    return ids, torch.arange(ids.shape[1]) < torch.tensor([len(text) for text in texts])[:, None]
+
+
+def padded_forward(model: PreTrainedModel, texts: TokenIds) -> Tensor:
+    ids, real = _padded_ids(model, texts)
+    states: Tensor = model(ids.to(model.device), attention_mask=real.long().to(model.device))[0]
+    return states
+
+
+def packed_forward(model: PreTrainedModel, first_position: int, texts: TokenIds) -> Tensor:
+    ids, real = _padded_ids(model, texts)
+    width = max(_ROW, ids.shape[1])
+    positions = torch.arange(ids.shape[1]).expand_as(ids)
+    slots = (torch.tensor(pack([len(text) for text in texts], width))[:, None] + positions) * real
+    rows = int(slots.max()) // width + 1
+
+    def laid_out(values: Tensor) -> Tensor:
+        grid = values.new_zeros(rows * width).index_put_((slots[real],), values[real])
+        return grid.view(rows, width).to(model.device)
+
+    owners = laid_out(torch.arange(1, len(texts) + 1)[:, None].expand_as(ids))
+    apart = owners[:, None, :, None] != owners[:, None, None, :]
+    mask = torch.where(apart, -torch.inf, 0.0)
+    output = model(laid_out(ids), attention_mask=mask, position_ids=laid_out(positions) + first_position)
+    states: Tensor = output[0]
+    return torch.nn.functional.embedding(slots.to(model.device), states.flatten(0, 1))
+
+
+def fastest_forward(model: PreTrainedModel, sample: TokenIds) -> Forward:
+    """The packed pass where it gives the library's own answer on `sample`, else the padded one."""
+    real = _padded_ids(model, sample)[1].to(model.device)
+    with torch.no_grad():
+        expected = padded_forward(model, sample)[real]
+        # RoBERTa and its kin count positions from 2.
+        for first_position in (0, 2):
+            with suppress(TypeError, ValueError, RuntimeError, IndexError):
+                if torch.allclose(packed_forward(model, first_position, sample)[real], expected, atol=1e-3):
+                    return partial(packed_forward, model, first_position)
+    return partial(padded_forward, model)

@@ -1,0 +1,55 @@
+"""From each word's neighbours to a table of pairs: reciprocity, fusion and the file."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from lexprobe.files import write_atomically
+from lexprobe.inputs.relations import Relation
+from lexprobe.methods.search import rank_by_cosine
+from lexprobe.protocols import Embeds, Ranking
+
+Neighbours = Mapping[str, Ranking]
+"""Per word, its nearest words with their scores, best first."""
+
+
+def static_neighbours(vectors: Embeds, nouns: Sequence[str], k: int) -> Neighbours:
+    nouns = sorted(nouns)
+    return dict(zip(nouns, rank_by_cosine(vectors.embed, nouns, nouns, k), strict=True))
+
+
+def directed(neighbours: Neighbours) -> list[Relation]:
+    return [Relation(word, other, score) for word in sorted(neighbours) for other, score in neighbours[word]]
+
+
+def reciprocal(neighbours: Neighbours) -> list[Relation]:
+    """The pairs in which each word is among the other's neighbours, once each, with the mean of both scores."""
+    scores = {(word, other): score for word, ranking in neighbours.items() for other, score in ranking}
+    return [
+        Relation(first, second, (score + scores[second, first]) / 2)
+        for (first, second), score in sorted(scores.items())
+        if first < second and (second, first) in scores
+    ]
+
+
+def fused(*sources: Iterable[Relation]) -> list[Relation]:
+    """Every pair of every source. Their scores are on different scales, so a pair scores its sources' count."""
+    counts: dict[tuple[str, str], int] = defaultdict(int)
+    for source in sources:
+        for pair in {(min(r.word1, r.word2), max(r.word1, r.word2)) for r in source}:
+            counts[pair] += 1
+    return [Relation(*pair, count) for pair, count in sorted(counts.items())]
+
+
+def write_relations(path: Path, relations: Sequence[Relation]) -> None:
+    scored = any(relation.score is not None for relation in relations)
+    rows = [(r.word1, r.word2, "" if r.score is None else f"{r.score:.3g}") for r in relations]
+    write_table(path, [row if scored else row[:2] for row in [("word1", "word2", "score"), *rows]])
+
+
+def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    write_atomically(path, text.getvalue())
