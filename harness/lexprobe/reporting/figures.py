@@ -7,8 +7,8 @@ UNDEFINED = "–"
 _LABELS = {"map": "MAP", "mrr": "MRR", "r-precision": "R-prec", "spearman": "Spearman", "wordnet": "WordNet"}
 
 
-def percent(value: float | None) -> str:
-    return UNDEFINED if value is None else f"{100 * value:z.1f}"
+def percent(value: float | None, places: int = 1) -> str:
+    return UNDEFINED if value is None else f"{100 * value:z.{places}f}"
 
 
 def signed(value: float | None) -> str:
@@ -37,3 +37,7 @@ def shown_metrics(result: Result, spec: TaskSpec | None) -> list[str]:
     """The metrics that a task's table shows, with the headline first."""
     names = (spec.columns or spec.measures) if spec else result.metrics
     return list(dict.fromkeys([result.headline, *names]))
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -8,7 +8,7 @@ import gzip
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
@@ -52,10 +52,10 @@ def read_submission(folder: Path) -> Submission:
 
 def result_path(folder: Path, result: Result) -> Path:
     """A run on another split or with a limit has a file of its own, so it never replaces a full one."""
-    name = _file_name(result.method)
-    name += "" if result.split == "test" else f"@{_file_name(result.split)}"
+    name = file_name(result.method)
+    name += "" if result.split == "test" else f"@{file_name(result.split)}"
     name += "" if result.limit is None else f"@{result.limit}"
-    return folder / "results" / _file_name(result.task) / f"{name}.json"
+    return folder / "results" / file_name(result.task) / f"{name}.json"
 
 
 def result_paths(folder: Path) -> list[Path]:
@@ -78,6 +78,7 @@ def read_outcome(path: Path) -> Outcome:
     stored = _read_stored(path)
     with _reading(_attachment(path, stored.items_hash)) as packed:
         items = Items.model_validate_json(_unpack(packed, stored.items_hash))
+        _check_shape(items, stored)
     replies: Sequence[Reply] = ()
     if stored.replies_hash:
         with _reading(_attachment(path, stored.replies_hash)) as packed:
@@ -104,7 +105,8 @@ def write_outcome(folder: Path, outcome: Outcome, *, replies: bool = False) -> N
         write_rankings(folder / "rankings" / path.parent.name / path.stem, outcome)
 
 
-def _file_name(name: str) -> str:
+def file_name(name: str) -> str:
+    """One safe part of a path, which no other name shares."""
     safe = quote(name, safe="+")
     return safe if len(safe) <= 100 and safe[:1] != "." else f"{safe.lstrip('.')[:80]}-{digest(name)}"
 
@@ -129,7 +131,23 @@ def _read_stored(path: Path) -> _Stored:
                 f"{path} is in result format {written}, and this lexprobe reads up to format {FORMAT}. "
                 "Upgrade lexprobe."
             )
-        return _Stored.model_validate(fields)
+        stored = _Stored.model_validate(fields)
+        if stored.headline not in stored.metrics.keys() & stored.measures.keys():
+            raise ValueError(f"it lacks its headline metric, {stored.headline}")
+        return stored
+
+
+def _check_shape(items: Items, result: Result) -> None:
+    columns: list[Sized] = [items.answered, items.units or items.ids, *items.tags.values()]
+    for judgement in items.judgements.values():
+        columns += [judgement.hits, judgement.gold]
+    for name, measure in result.measures.items():
+        if measure.formula == "spearman":
+            columns += [items.predicted_ranks, items.gold_ranks]
+        elif measure.judgement not in items.judgements:
+            raise ValueError(f"it lacks the judgement {measure.judgement!r}, which {name} needs")
+    if any(len(column) != len(items.ids) for column in columns):
+        raise ValueError("its columns differ in length")
 
 
 @contextmanager

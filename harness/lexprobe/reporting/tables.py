@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 
 from tabulate import tabulate
 
@@ -17,25 +18,14 @@ _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"±": r"$\pm$", "Δ": r"$\Delta$", "–": "--", "·": r"$\cdot$"}
+    | {"±": r"$\pm$", "Δ": r"$\Delta$", "–": "--", "†": r"$^\dagger$"}
 )
-
-
-@dataclass(frozen=True)
-class Link:
-    """A cell that is a link where the format has links."""
-
-    text: str
-    target: str
-
-    def __str__(self) -> str:
-        return self.text
 
 
 @dataclass(frozen=True)
 class Table:
     header: Sequence[str]
-    rows: Sequence[Sequence[Cell | Link]]
+    rows: Sequence[Sequence[Cell]]
     text_columns: int = 1
     """How many columns at the left hold text. The others hold figures, and are aligned right."""
     title: str = ""
@@ -55,20 +45,25 @@ def latex_text(text: object) -> str:
 
 
 def as_text(table: Table) -> str:
-    body = _tabulated(table, "simple", printable)
+    """A heading that is wider than its figures is broken into lines."""
+    aligns = ["left" if column < table.text_columns else "right" for column in range(len(table.header))]
+    rows = [[printable(value) for value in row] for row in table.rows]
+    widths = [max((len(row[column]) for row in rows), default=0) for column in range(len(aligns))]
+    stacks = [
+        wrap(printable(name), max(width, 9), break_long_words=False)
+        for name, width in zip(table.header, widths, strict=True)
+    ]
+    height = max(map(len, stacks))
+    header = ["\n".join([""] * (height - len(stack)) + stack) for stack in stacks]
+    body = tabulate(rows, header, "simple", disable_numparse=True, colalign=aligns if rows else None)
     return f"{printable(table.title)}\n{body}" if table.title else body
 
 
 def as_markdown(table: Table) -> str:
     """Unpadded, so that a new row changes one line of the file."""
 
-    def cell(value: Cell | Link) -> str:
-        if isinstance(value, Link):
-            return f"[{markdown_text(value).replace('[', '&#91;').replace(']', '&#93;')}]({value.target})"
-        return markdown_text(value)
-
     rule = [":--" if column < table.text_columns else "--:" for column in range(len(table.header))]
-    lines = [map(cell, table.header), rule, *(map(cell, row) for row in table.rows)]
+    lines = [map(markdown_text, table.header), rule, *(map(markdown_text, row) for row in table.rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -84,7 +79,7 @@ def as_latex(table: Table) -> str:
 def as_csv(table: Table) -> str:
     """With a byte-order mark, without which Excel misreads accents."""
 
-    def cell(value: Cell | Link) -> Cell:
+    def cell(value: Cell) -> Cell:
         if isinstance(value, int | float):
             return value
         text = printable(value)
@@ -94,10 +89,3 @@ def as_csv(table: Table) -> str:
     file = io.StringIO()
     csv.writer(file).writerows([cell(value) for value in row] for row in (table.header, *table.rows))
     return "\ufeff" + file.getvalue()
-
-
-def _tabulated(table: Table, style: str, text: Callable[[object], str]) -> str:
-    aligns = ["left" if column < table.text_columns else "right" for column in range(len(table.header))]
-    rows = [[text(value) for value in row] for row in table.rows]
-    header = [text(name) for name in table.header]
-    return tabulate(rows, header, style, disable_numparse=True, colalign=aligns if rows else None)

@@ -2,8 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from textwrap import fill
 
 from lexprobe.records import FLOORS, Result
+from lexprobe.reporting.board_tables import league_table
 from lexprobe.reporting.figures import bounds, metric_label, percent, rate, shown_metrics
 from lexprobe.reporting.standings import Overall, Row, divisions, overall
 from lexprobe.reporting.tables import Table, as_text, printable
@@ -21,8 +24,39 @@ def results_table(results: Sequence[Result], tasks: Mapping[str, TaskSpec]) -> s
     blocks = [_task_block(rows, tasks.get(task), several) for task, rows in by_task.items()]
     if several and len(by_task) > 1:
         specs = [tasks[task] for task in by_task if task in tasks]
-        blocks += _overall_blocks(overall(map(Row, results), specs))
+        standing = overall(map(Row, results), specs)
+        blocks += [overall_table(standing)] if standing.leagues else []
     return "\n\n".join(blocks)
+
+
+def overall_table(standing: Overall) -> str:
+    """The means, with as many of the tasks' own scores as fit."""
+    blocks = []
+    for league in standing.leagues:
+        table = league_table(league, standing.tasks)
+        blocks += [f"{wrapped(f'overall: {league.title}')}\n{fitted(replace(table, title=''), 3)}"]
+    if standing.incomplete:
+        names = ", ".join(entry.submission for entry in standing.incomplete)
+        blocks.append(wrapped(f"Incomplete, so without an overall rank: {names}"))
+    return "\n\n".join(blocks)
+
+
+def wrapped(text: str, indent: str = "") -> str:
+    return fill(
+        printable(text), WIDTH, initial_indent=indent, subsequent_indent=indent + "  ", break_on_hyphens=False
+    )
+
+
+def fitted(table: Table, keep: int, tail: int = 0) -> str:
+    """Drop columns from the right until the table fits, but none of the first `keep` or the last `tail`."""
+    count = len(table.header)
+    for end in range(count - tail, keep - 1, -1):
+        columns = [*range(end), *range(count - tail, count)]
+        header, *rows = ([line[c] for c in columns] for line in (table.header, *table.rows))
+        text = as_text(replace(table, header=list(map(str, header)), rows=rows))
+        if max(map(len, text.splitlines())) <= WIDTH:
+            break
+    return text
 
 
 def _task_block(rows: Sequence[Row], spec: TaskSpec | None, several: bool) -> str:
@@ -30,16 +64,12 @@ def _task_block(rows: Sequence[Row], spec: TaskSpec | None, several: bool) -> st
     headline, *others = shown_metrics(first, spec)
     groups = divisions(rows)
 
-    def lines(others: Sequence[str]) -> list[str]:
-        header = ["#", *["model"] * several, "method", metric_label(headline), "95% interval"]
-        header += [*map(metric_label, others), "cover", "items/s"]
-        cells = [_cells(row, others, several) for group in groups for row in group.rows]
-        return as_text(Table(header, cells, text_columns=2 + several)).splitlines()
-
-    while others and max(map(len, lines(others))) > WIDTH:
-        others.pop()
-    header, rule, *body = lines(others)
-    block = [printable(_title(first, several)), header, rule]
+    header = ["#", *["model"] * several, "method", metric_label(headline), "95% CI"]
+    cells = [_cells(row, others, several) for group in groups for row in group.rows]
+    table = Table([*header, *map(metric_label, others), "cover", "items/s"], cells, text_columns=2 + several)
+    lines = fitted(table, len(header), tail=2).splitlines()
+    top, body = lines[: -len(cells)], lines[-len(cells) :]
+    block = [printable(_title(first, several)), *top]
     for group in groups:
         block += [f"{group.title}:", *body[: len(group.rows)]]
         del body[: len(group.rows)]
@@ -67,22 +97,3 @@ def _cells(row: Row, others: Sequence[str], several: bool) -> list[str]:
         percent(result.coverage),
         rate(result.throughput.items_per_second) if result.throughput and not floor else "",
     ]
-
-
-def _overall_blocks(standing: Overall) -> list[str]:
-    """Only the means: a column per task would not fit, and the tables above hold those scores."""
-    blocks = [
-        as_text(
-            Table(
-                ["#", "model", "mean headline score"],
-                [[entry.rank or "", entry.submission, percent(entry.mean)] for entry in league.entries],
-                text_columns=2,
-                title=f"overall: {league.title}",
-            )
-        )
-        for league in standing.leagues
-    ]
-    if blocks and standing.incomplete:
-        names = ", ".join(entry.submission for entry in standing.incomplete)
-        blocks.append(printable(f"No overall rank without the first method on every task: {names}"))
-    return blocks

@@ -16,7 +16,7 @@ FEWEST_UNITS = 8
 BLOCK_CELLS = 1 << 19
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     """One measure on one result's items."""
 

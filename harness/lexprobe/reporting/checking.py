@@ -1,0 +1,115 @@
+"""`leaderboard --check`: whether what is committed follows from its items. It needs no model or task data."""
+
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from lexprobe.errors import LexprobeError
+from lexprobe.protocols import Outcome
+from lexprobe.records import FLOORS, Items, Result, Submission
+from lexprobe.reporting.board import OTHER_ITEMS, Staleness, barred, read_board, result_folders
+from lexprobe.reporting.leaderboard import leaderboard_markdown, leaderboard_path
+from lexprobe.reporting.standings import TRACKS
+from lexprobe.reporting.store import read_outcome, read_submission, result_path, result_paths
+from lexprobe.scoring.summary import summarise
+from lexprobe.scoring.task import Task, TaskSpec
+
+TOLERANCE = 2e-6
+"""Intervals are stored to six places, and another machine may round the last one the other way."""
+
+
+def leaderboard_problems(root: Path, tasks: Mapping[str, Task], stale: Staleness) -> list[str]:
+    """Each names its file. A stale row is no problem: the leaderboard says that it is stale."""
+    folders = result_folders(root)
+    problems = [
+        f"{stray.parent} has results but no submission.yaml"
+        for stray in sorted(root.glob("*/results"))
+        if stray.parent not in folders
+    ]
+    for folder in folders:
+        problems += _folder_problems(folder, tasks, stale)
+    if problems:
+        return problems
+    board = read_board(root, tasks, stale)
+    for row in board.rows:
+        if row.stale == OTHER_ITEMS:
+            problems.append(f"{result_path(root / row.result.submission, row.result)}: {OTHER_ITEMS}")
+    page = leaderboard_path(root)
+    # Git may have checked the page out with CRLF.
+    if (
+        not page.is_file()
+        or page.read_bytes().replace(b"\r\n", b"\n") != leaderboard_markdown(board).encode()
+    ):
+        problems.append(f"{page} is out of date. Run `lexprobe leaderboard`.")
+    return problems
+
+
+def _folder_problems(folder: Path, tasks: Mapping[str, Task], stale: Staleness) -> Iterator[str]:
+    try:
+        submission = None if folder.name == FLOORS else read_submission(folder)
+    except LexprobeError as error:
+        yield str(error)
+        return
+    baseline = submission and submission.baseline
+    if baseline and (baseline == folder.name or not (folder.parent / baseline / "submission.yaml").is_file()):
+        yield f"{folder / 'submission.yaml'}: its baseline, {baseline}, is not another submission"
+    for path in result_paths(folder):
+        try:
+            outcome = read_outcome(path)
+            result = outcome.result
+            found = [*_filing(folder, path, result), *_impossible(outcome.items), *_edited(outcome)]
+            if result.task in tasks and stale(folder, result) is None:
+                found += _against_definitions(result, tasks[result.task].spec, submission)
+            yield from (f"{path}: {problem}" for problem in found)
+        except LexprobeError as error:
+            yield str(error)
+
+
+def _filing(folder: Path, path: Path, result: Result) -> Iterator[str]:
+    if reason := barred(folder, result):
+        yield reason
+    elif path != (home := result_path(folder, result)):
+        yield f"it is a result of {result.task} by {result.method}, so it belongs in {home}"
+
+
+def _impossible(items: Items) -> Iterator[str]:
+    if len(set(items.ids)) < len(items.ids):
+        yield "an item is listed twice"
+    for name, judgement in items.judgements.items():
+        for item, hits, answered in zip(items.ids, judgement.hits, items.answered, strict=True):
+            if hits and (not answered or min(hits) < 1 or len(set(hits)) < len(hits)):
+                yield f"item {item} can't have the {name} hits {hits}"
+                break
+
+
+def _edited(outcome: Outcome) -> Iterator[str]:
+    result = outcome.result
+    summary = summarise(outcome.items, result.measures, result.headline)
+    for field, computed in {"items": len(outcome.items.ids), **vars(summary)}.items():
+        yield from _differences(field, getattr(result, field), computed)
+
+
+def _differences(name: str, stored: object, computed: object) -> Iterator[str]:
+    if isinstance(stored, dict) and isinstance(computed, dict):
+        for key in stored | computed:
+            yield from _differences(f"{name}.{key}", stored.get(key, "absent"), computed.get(key, "absent"))
+    elif not _agree(stored, computed):
+        yield f"{name} is {stored}, but its items give {computed}"
+
+
+def _agree(stored: object, computed: object) -> bool:
+    if isinstance(stored, tuple) and isinstance(computed, tuple):
+        return all(map(_agree, stored, computed))
+    if isinstance(stored, float) and isinstance(computed, float):
+        return math.isclose(stored, computed, rel_tol=0, abs_tol=TOLERANCE)
+    return stored == computed
+
+
+def _against_definitions(result: Result, spec: TaskSpec, submission: Submission | None) -> Iterator[str]:
+    if (result.headline, result.measures) != (spec.headline, spec.measures):
+        yield f"its metrics are not defined as in version {spec.version} of {spec.name}"
+    if submission:
+        tuned = submission.inject or submission.trained_on or submission.baseline
+        least = submission.track or ("undeclared" if tuned else "unsupervised")
+        if TRACKS.index(result.track) < TRACKS.index(least):
+            yield f"its track is {result.track}, but its submission's is {least}"

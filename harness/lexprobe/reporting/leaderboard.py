@@ -1,0 +1,111 @@
+"""leaderboard.md: an overview that fits a screen, then a section per task."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from lexprobe.files import write_atomically
+from lexprobe.reporting import board_tables as tables
+from lexprobe.reporting.board import Board, Staleness, TaskBoard, read_board
+from lexprobe.reporting.figures import metric_label, sentence
+from lexprobe.reporting.tables import Table, as_markdown, markdown_text
+from lexprobe.scoring.task import Task
+
+OVERALL_ROWS = 5
+TASK_ROWS = 10
+
+_OPENING = """\
+# Leaderboard
+
+`lexprobe leaderboard` writes this file from `submissions/`. Scores are percentages.
+Only rows in one table compete: see [how to read it](#how-to-read-it)."""
+
+_KEY = f"""\
+## How to read it
+
+- **Tables.** Tracks are never ranked against each other, nor is a method that answers from its model's whole
+  vocabulary against one that ranks given candidates.
+- **Overall.** The mean of the core tasks' headline scores, each by the first method that the task lists for
+  that kind of model. A submission that lacks one of them has no overall rank.
+- **`1=`** is a tie: a paired randomisation test can't tell the row from the best one of that rank (p ≥ 0.05).
+- **No rank.** `stale`: the task, method or submission has changed since the run. `tuned`: the method was
+  tuned on some of these items. `floor`: no model was used. `undefined`: the metric has no value.
+- **95% interval.** A bootstrap of the headline score over items, or over groups such as Battig's categories.
+- **†** marks a change against the submission's baseline with p < 0.05, after Holm's correction over that
+  submission's rows.
+- **Coverage** is the share of queries that got an answer. The others count as misses.
+- **Items/s** is uncached throughput on the hardware named beside it; ≈ means extrapolated from a sample.
+  **Scaled** is the same on a machine that runs a reference matrix product at
+  {tables.REFERENCE_GFLOPS} GFLOP/s."""
+
+
+def leaderboard_path(root: Path) -> Path:
+    return (root if root.name not in ("", "..") else root.resolve()).parent / "leaderboard.md"
+
+
+def write_leaderboard(root: Path, tasks: Mapping[str, Task], stale: Staleness) -> Board:
+    board = read_board(root, tasks, stale)
+    write_atomically(leaderboard_path(root), leaderboard_markdown(board))
+    return board
+
+
+def leaderboard_markdown(board: Board) -> str:
+    blocks = [_OPENING, *_overview(board)]
+    for task in board.tasks:
+        blocks += _task_section(board, task)
+    blocks.append(_KEY)
+    if keys := tables.machines(board):
+        rows = [[key, name or "not recorded"] for name, key in keys.items()]
+        blocks.append(as_markdown(Table(["Key", "Hardware"], rows, text_columns=2)))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _overview(board: Board) -> Iterator[str]:
+    standing = board.overall
+    yield "## Overall"
+    for league in standing.leagues:
+        yield from _folded(tables.league_table(league, standing.tasks), OVERALL_ROWS)
+    if not standing.leagues:
+        yield "No submission has every core task yet."
+    if standing.incomplete:
+        rows = [
+            [entry.submission, ", ".join(spec.name for spec in standing.tasks if spec.name not in entry.rows)]
+            for entry in standing.incomplete
+        ]
+        table = Table(["Submission", "Lacks a current row on"], rows, text_columns=2)
+        yield _details(f"Incomplete, so without an overall rank: {len(rows)}", as_markdown(table))
+    links = (f"[{markdown_text(task.name)}](#{_anchor(task.name)})" for task in board.tasks)
+    yield f"**Tasks:** {' · '.join(links) or 'none yet'}"
+
+
+def _task_section(board: Board, task: TaskBoard) -> Iterator[str]:
+    sample, spec = task.sample, task.spec
+    yield f"## {markdown_text(task.name)}"
+    summary = f"{markdown_text(spec.summary).rstrip('.')}. " if spec and spec.summary else ""
+    yield f"{summary}{sample.items:,} items, ranked by {markdown_text(metric_label(sample.headline))}."
+    for division in task.divisions:
+        yield from _folded(tables.division_table(board, task, division), TASK_ROWS)
+    if stale := [row for row in task.rows if row.stale]:
+        rows = [[row.result.submission, row.result.method, row.stale or ""] for row in stale]
+        yield _details("Why rows are stale", as_markdown(Table(["Submission", "Method", "Cause"], rows, 3)))
+    if spec and spec.published:
+        yield "**Published**, for reference"
+        yield as_markdown(tables.published_table(spec))
+        if notes := tables.published_notes(spec):
+            yield "\n".join(f"- {markdown_text(note)}" for note in notes)
+
+
+def _folded(table: Table, shown: int) -> Iterator[str]:
+    yield f"**{markdown_text(sentence(table.title))}**"
+    yield as_markdown(replace(table, rows=table.rows[:shown]))
+    if rest := table.rows[shown:]:
+        yield _details(f"{len(rest)} more", as_markdown(replace(table, rows=rest)))
+
+
+def _details(summary: str, body: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+
+
+def _anchor(heading: str) -> str:
+    """As GitHub makes it."""
+    return "".join(character for character in heading.lower() if character.isalnum() or character in "-_")

@@ -1,0 +1,128 @@
+"""The runs that `compare` is given, and which of them differ only in their seed."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lexprobe.errors import LexprobeError, unknown
+from lexprobe.files import digest, file_digest
+from lexprobe.protocols import Outcome
+from lexprobe.records import Result
+from lexprobe.reporting.store import read_outcome, read_result, read_submission, result_paths, submission_folders
+
+_SEED = re.compile(r"[-_.]?seed[-_]?\d+$")
+
+
+class Scored(list[Result]):
+    """Results that keep their items, so that they can be compared without being stored."""
+
+    def __init__(self, outcomes: Sequence[Outcome]) -> None:
+        super().__init__(outcome.result for outcome in outcomes)
+        self.outcomes = list(outcomes)
+
+
+Source = str | os.PathLike[str] | Sequence[Result] | Sequence[Outcome]
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    stored: Sequence[tuple[Result, Outcome | Path]]
+    """Items stay on disk until the other side turns out to have the same row."""
+    folder: Path | None = None
+    method: str | None = None
+    """The one method that NAME:METHOD asked for."""
+
+
+def outcome_of(stored: Outcome | Path) -> Outcome:
+    return read_outcome(stored) if isinstance(stored, Path) else stored
+
+
+def find_sides(sources: Sequence[Source], root: Path) -> list[Side]:
+    """Each with a name of its own."""
+    sides = [
+        _stored_side(os.fspath(source), root) if isinstance(source, str | os.PathLike) else _given_side(source)
+        for source in sources
+    ]
+    uses = Counter(side.name for side in sides)
+    return [
+        side if uses[side.name] == 1 else replace(side, name=f"{side.name} #{number}")
+        for number, side in enumerate(sides, start=1)
+    ]
+
+
+def by_seed(sides: Sequence[Side]) -> dict[str, list[Side]]:
+    """Group recipes that differ only in `seed`; and, lacking a recipe, names such as run-seed1, run-seed2."""
+    groups = defaultdict(list)
+    for side in sides:
+        groups[_recipe(side) or _SEED.sub("-seed", side.name), side.method].append(side)
+    named: dict[str, list[Side]] = {}
+    for group in groups.values():
+        name = group[0].name
+        if len(group) > 1:
+            shared = os.path.commonprefix([side.name for side in group])
+            name = f"{re.sub(r'([-_.]?seed)?[-_.]?[0-9]*$', '', shared) or name} ({len(group)} seeds)"
+        named[name if name not in named else f"{group[0].name} ({len(group)} seeds)"] = group
+    return named
+
+
+def _recipe(side: Side) -> str | None:
+    if not (side.folder and (side.folder / "submission.yaml").is_file()):
+        return None
+    submission = read_submission(side.folder)
+    if not submission.inject:
+        return None
+    pairs = side.folder / submission.inject.relations
+    fields = submission.model_dump(exclude={"description": True, "baseline": True, "inject": {"seed", "relations"}})
+    return digest(fields, file_digest(pairs) if pairs.is_file() else str(pairs.resolve()))
+
+
+def _given_side(given: Sequence[Result] | Sequence[Outcome]) -> Side:
+    listed: Sequence[object] = given if isinstance(given, Sequence) else [given]
+    if isinstance(given, Scored):
+        listed = [outcome for outcome in given.outcomes if outcome.result in given]
+    outcomes = [outcome for outcome in listed if isinstance(outcome, Outcome)]
+    if not outcomes or len(outcomes) < len(listed):
+        raise LexprobeError(
+            "compare needs each result's items. Pass a submission's name, the `out` folder of a run, "
+            "or the whole list that `evaluate` returned."
+        )
+    return Side(outcomes[0].result.submission, [(outcome.result, outcome) for outcome in outcomes])
+
+
+def _stored_side(text: str, root: Path) -> Side:
+    name, _, method = text.rpartition(":")
+    if not name or _folder(text, root):
+        name, method = text, ""
+    folder = _folder(name, root)
+    if folder is None:
+        raise _not_found(name, root)
+    stored = [(read_result(path), path) for path in result_paths(folder)]
+    label = folder.resolve().name
+    if not method:
+        return Side(label, stored, folder)
+    if method not in (methods := {result.method for result, _ in stored}):
+        raise unknown(f"method of {label}", method, methods)
+    return Side(f"{label}:{method}", [pair for pair in stored if pair[0].method == method], folder, method)
+
+
+def _folder(name: str, root: Path) -> Path | None:
+    path = Path(name).expanduser()
+    path = path.parent if path.name == "submission.yaml" else path
+    return next((folder for folder in (path, root / path) if result_paths(folder)), None)
+
+
+def _not_found(name: str, root: Path) -> LexprobeError:
+    if (root / name / "submission.yaml").is_file():
+        return LexprobeError(f"{name} has no results yet. `lexprobe submit {name}` scores it.")
+    if inner := sorted(str(results.parent) for results in Path(name).glob("*/results")):
+        return LexprobeError(f"{name} holds the results of several models. Name each: {', '.join(inner)}.")
+    if Path(name).exists() or not (known := submission_folders(root)):
+        return LexprobeError(
+            f"{name} holds no results, and is no submission in {root}. "
+            "Score a model with `lexprobe run MODEL --out DIR`, and pass DIR."
+        )
+    return unknown("submission or --out folder", name, [folder.name for folder in known])
