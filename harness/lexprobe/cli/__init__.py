@@ -4,7 +4,7 @@ import sys
 
 from typer import Typer
 
-from lexprobe.cli import cache, leaderboard, paper, run, submit, tasks
+from lexprobe.cli import cache, compare, leaderboard, paper, run, submit, tasks
 from lexprobe.errors import LexprobeError
 
 app = Typer(
@@ -18,6 +18,7 @@ for command in (
     run.run,
     submit.submit,
     submit.verify,
+    compare.compare,
     leaderboard.leaderboard,
     run.score,
     paper.paper,

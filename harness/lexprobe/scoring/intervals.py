@@ -60,8 +60,9 @@ class Units:
         """A row per unit and a column per array of item values."""
         return np.column_stack([np.bincount(self.index, values, self.count) for values in arrays])
 
-    def enough(self, chosen: Chosen) -> bool:
-        return bool(np.count_nonzero(np.bincount(self.index[chosen])) >= FEWEST_UNITS)
+    def holding(self, chosen: Chosen) -> int:
+        """How many units have a chosen item."""
+        return int(np.count_nonzero(np.bincount(self.index[chosen])))
 
 
 def resample(columns: Sequence[Column]) -> list[Scores]:
@@ -79,8 +80,22 @@ def resample(columns: Sequence[Column]) -> list[Scores]:
             for number, column in enumerate(columns):
                 if column.measure.formula == "spearman":
                     values[rows, number] = _spearman(column, draws[:, units.index] * column.chosen)
-    values[:, [not units.enough(column.chosen) for column in columns]] = np.nan
+    values[:, [units.holding(column.chosen) < FEWEST_UNITS for column in columns]] = np.nan
     return list(values.T)
+
+
+def intervals(columns: Sequence[Column]) -> list[Interval | None]:
+    """An interval for each column's value."""
+    units = Units.of(columns[0].items)
+    found = []
+    for column, resampled in zip(columns, resample(columns), strict=True):
+        bounds = interval(resampled)
+        if bounds and column.value in (0, 1) and column.measure.formula != "spearman":
+            # When every item is right, or none is, all resamples agree. This is Clopper and Pearson's bound.
+            reach = 0.025 ** (1 / units.holding(column.chosen))
+            bounds = (round(reach, 6), 1.0) if column.value else (0.0, round(1 - reach, 6))
+        found.append(bounds)
+    return found
 
 
 def interval(resampled: Scores) -> Interval | None:

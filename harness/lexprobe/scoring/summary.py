@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lexprobe.records import Items, Measure
-from lexprobe.scoring.intervals import Column, Interval, interval, resample
+from lexprobe.scoring.intervals import Column, Interval, intervals
 from lexprobe.scoring.metrics import mean
 
 
@@ -19,11 +19,10 @@ class Summary:
 
 def summarise(items: Items, measures: Mapping[str, Measure], headline: str) -> Summary:
     columns = {name: Column.of(items, measure) for name, measure in measures.items()}
-    resampled = resample(list(columns.values()))
     return Summary(
         coverage=sum(items.answered) / max(len(items.ids), 1),
         metrics={name: column.value for name, column in columns.items()},
-        intervals=dict(zip(columns, map(interval, resampled), strict=True)),
+        intervals=dict(zip(columns, intervals(list(columns.values())), strict=True)),
         breakdowns={tag: breakdown(columns[headline], tag) for tag in sorted(items.tags)},
     )
 
