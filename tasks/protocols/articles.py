@@ -1,22 +1,26 @@
-"""Whether a common noun goes without "a" or "an". The two word lists are model-labelled."""
+"""Whether a common noun goes without "a" or "an". The two word lists are model-labelled.
+
+No data hash covers this file: a change to it needs a new `version` of each task that uses it.
+"""
 
 import re
 
 from lexprobe_tasks.wordnet.hierarchy import hierarchy
 
 _MASS = frozenset({
-    "ammunition", "asparagus", "ballet", "blood", "broccoli", "cattle", "cauliflower", "celery", "cement",
-    "citrus", "cold", "corn", "currency", "drought", "fiction", "fog", "furniture", "garlic", "gas", "gold",
-    "hail", "hair", "heat", "hose", "humidity", "ice", "kale", "lettuce", "lightning", "lingerie",
-    "livestock", "mist", "money", "nonfiction", "oil", "parsley", "poetry", "poison", "quartz", "rain",
-    "sand", "sandpaper", "silver", "skin", "sleet", "snow", "spinach", "thunder", "underwear", "water",
-    "wind", "wood",
+    "ammunition", "asparagus", "ballet", "blood", "broccoli", "cattle", "cauliflower", "cayenne", "celery",
+    "cement", "citrus", "cold", "corn", "currency", "drought", "fennel", "fiction", "fog", "furniture",
+    "garlic", "gas", "gold", "hail", "hair", "heat", "hose", "humidity", "ice", "kale", "lettuce",
+    "lightning", "lingerie", "livestock", "mist", "money", "mustard", "nonfiction", "oil", "parsley",
+    "poetry", "poison", "quartz", "rain", "sand", "sandpaper", "sarin", "silver", "skin", "sleet", "snow",
+    "soy", "spinach", "thunder", "underwear", "water", "wind", "wood",
 })  # fmt: skip
 _COUNT = frozenset({
-    "analgesic", "antidepressant", "antidote", "atom", "ballad", "cataract", "cocktail", "cold", "concert",
-    "concerto", "felony", "grudge", "handkerchief", "heist", "highball", "laxative", "march", "margarita",
-    "martini", "milkshake", "misdemeanor", "ointment", "operetta", "placebo", "potion", "scam",
-    "screwdriver", "sedative", "sonata", "song", "symphony", "virus", "waltz",
+    "analgesic", "antibacterial", "anticoagulant", "antidepressant", "antidote", "antihistamine", "antiviral",
+    "atom", "ballad", "benzodiazepine", "cataract", "cocktail", "cold", "concert", "concerto", "felony",
+    "grudge", "handkerchief", "heist", "highball", "laxative", "march", "margarita", "martini", "milkshake",
+    "misdemeanor", "ointment", "operetta", "palliative", "placebo", "potion", "scam", "screwdriver",
+    "sedative", "sonata", "song", "symphony", "virus", "waltz",
 })  # fmt: skip
 
 
