@@ -12,8 +12,7 @@ if TYPE_CHECKING:
 def print_outcomes(outcomes: Sequence["Outcome"], specs: Mapping[str, "TaskSpec"], as_json: bool) -> None:
     from lexprobe.reporting.terminal import results_table
 
-    results = [outcome.result for outcome in outcomes]
     if as_json:
-        print(json.dumps([result.model_dump(mode="json") for result in results], indent=2))
+        print(json.dumps([outcome.result.model_dump(mode="json") for outcome in outcomes], indent=2))
     else:
-        print(results_table(results, specs))
+        print(results_table(outcomes, specs))

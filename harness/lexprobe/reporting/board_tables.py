@@ -1,12 +1,13 @@
 """The leaderboard's tables, in no particular format."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from lexprobe.records import FLOORS, Result
-from lexprobe.reporting.board import Board, Gain, TaskBoard
-from lexprobe.reporting.figures import bounds, metric_label, p_value, percent, rate, shown_metrics, signed
-from lexprobe.reporting.standings import Division, League
-from lexprobe.reporting.tables import Cell, Table
+from lexprobe.reporting.board import Board, Gain
+from lexprobe.reporting.figures import bounds, metric_label, percent, rate, shown_metrics, signed
+from lexprobe.reporting.standings import Contest, Division, League, Overall, Row
+from lexprobe.reporting.tables import Cell, Estimate, Table
 from lexprobe.scoring.task import TaskSpec
 
 REFERENCE_GFLOPS = 100
@@ -14,43 +15,66 @@ REFERENCE_GFLOPS = 100
 
 def scaled_rate(result: Result) -> float | None:
     """Items per second on a machine whose reference product runs at REFERENCE_GFLOPS."""
-    speed = result.throughput
-    if not (speed and speed.reference_gflops) or result.submission == FLOORS:
+    timing = result.throughput
+    if not (timing and timing.reference_gflops) or result.submission == FLOORS:
         return None
-    return speed.items_per_second * REFERENCE_GFLOPS / speed.reference_gflops
+    return timing.items_per_second * REFERENCE_GFLOPS / timing.reference_gflops
 
 
-def machines(board: Board) -> dict[str, str]:
+def machines(rows: Sequence[Row]) -> dict[str, str]:
     """A short key for each hardware description."""
-    names = {row.result.provenance.hardware for row in board.rows if _timed(row.result)}
+    names = {row.result.provenance.hardware for row in rows if _timed(row.result)}
     return {name: f"H{number}" for number, name in enumerate(sorted(names), start=1)}
+
+
+def machines_table(keys: Mapping[str, str]) -> Table:
+    return Table(["Key", "Hardware"], [[key, name or "not recorded"] for name, key in keys.items()], 2)
 
 
 def league_table(league: League, tasks: Sequence[TaskSpec]) -> Table:
     header = ["#", "Submission", "Mean", *(f"{spec.name} {metric_label(spec.headline)}" for spec in tasks)]
     rows: list[list[Cell]] = [
-        [e.rank or "", e.submission, percent(e.mean), *(percent(e.rows[spec.name].score) for spec in tasks)]
+        [e.place, e.submission, Estimate(percent(e.score), e.score)]
+        + [percent(e.rows[spec.name].score) for spec in tasks]
         for e in league.entries
     ]
     return Table(header, rows, text_columns=2, title=league.title)
 
 
-def division_table(board: Board, task: TaskBoard, division: Division, *, costs: bool = True) -> Table:
-    headline, *others = shown_metrics(task.sample, task.spec)
-    gains = [board.gain(row.result) for row in division.rows]
-    timed = costs and any(_timed(row.result) for row in division.rows)
-    keys = machines(board)
+def incomplete_table(standing: Overall) -> Table:
+    rows = [[name, ", ".join(lacking)] for name, lacking in standing.incomplete.items()]
+    return Table(["Submission", "Lacks a current row on"], rows, text_columns=2)
+
+
+def division_table(
+    contest: Contest, division: Division, gains: Sequence[Gain] = (), keys: Mapping[str, str] | None = None
+) -> Table:
+    """With the `keys` of the machines, it shows throughput too."""
+    headline, *others = shown_metrics(contest.sample, contest.spec)
+    own = [next((gain for gain in gains if gain.result is row.result), None) for row in division.rows]
+    timed = keys is not None and any(_timed(row.result) for row in division.rows)
     header = ["#", "Submission", "Method", metric_label(headline), "95% interval"]
-    header += ["Against baseline"] * any(gains) + [*map(metric_label, others), "Coverage"]
+    header += ["Against baseline"] * any(own) + [*map(metric_label, others), "Coverage"]
     header += ["Items/s", "Scaled"] * timed
     rows = []
-    for row, gain in zip(division.rows, gains, strict=True):
+    for row, gain in zip(division.rows, own, strict=True):
         result = row.result
-        cells = [row.place, result.submission, result.method, percent(row.score)]
-        cells += [bounds(result.intervals.get(result.headline)), *[marked_gain(gain)] * any(gains)]
+        cells: list[Cell] = [row.place, result.submission, result.method, percent(row.score)]
+        cells += [drawn_interval(result), *[marked_gain(gain)] * any(own)]
         cells += [*(percent(result.metrics.get(name)) for name in others), percent(result.coverage)]
-        rows.append(cells + [_speed(result, keys), rate(scaled_rate(result))] * timed)
+        cells += [speed(result, keys or {}), rate(scaled_rate(result))] if timed else []
+        rows.append(cells)
     return Table(header, rows, text_columns=3, title=division.title)
+
+
+def drawn_interval(result: Result) -> Estimate:
+    interval = result.intervals.get(result.headline)
+    return Estimate(bounds(interval), result.metrics[result.headline], interval)
+
+
+def stale_table(rows: Sequence[Row]) -> Table:
+    stale = [[row.result.submission, row.result.task, row.result.method, row.stale] for row in rows if row.stale]
+    return Table(["Submission", "Task", "Method", "Why it is stale"], stale, text_columns=4)
 
 
 def published_table(spec: TaskSpec) -> Table:
@@ -73,14 +97,14 @@ def published_notes(spec: TaskSpec) -> list[str]:
 
 
 def gains_table(gains: Sequence[Gain]) -> Table:
-    header = ["Submission", "Baseline", "Track", "Method", "Before", "After", "Change", "p"]
-    rows = [
-        [g.result.submission, g.baseline.submission, g.result.track, g.result.method]
-        + [percent(result.metrics[result.headline]) for result in (g.baseline, g.result)]
-        + [marked_gain(g), p_value(g.p)]
-        for g in gains
-    ]
-    return Table(header, rows, text_columns=4)
+    """A row per submission and a column per task, by the method that was the baseline's best there."""
+    best = sorted(gains, key=lambda gain: gain.baseline.metrics[gain.baseline.headline] or 0.0)
+    cells = {(gain.result.submission, gain.result.task): gain for gain in best}
+    uses = Counter(task for _, task in cells)
+    tasks = sorted(uses, key=lambda task: (-uses[task], task))
+    named = {gain.result.submission: gain.baseline.submission for gain in gains}
+    rows = [[name, base, *(marked_gain(cells.get((name, t))) for t in tasks)] for name, base in named.items()]
+    return Table(["Submission", "Baseline", *tasks], rows, text_columns=2)
 
 
 def marked_gain(gain: Gain | None) -> str:
@@ -94,10 +118,10 @@ def long_table(board: Board) -> Table:
     rows = []
     for row in board.rows:
         result = row.result
-        speed = result.throughput.items_per_second if result.throughput else None
+        per_second = result.throughput.items_per_second if result.throughput else None
         named = [result.task, result.track, result.vocabulary, result.submission, result.method]
         placed = [row.rank, "yes" if row.tied else None, row.unranked]
-        run = [result.items, result.coverage, speed, scaled_rate(result), result.provenance.hardware]
+        run = [result.items, result.coverage, per_second, scaled_rate(result), result.provenance.hardware]
         for name, value in result.metrics.items():
             cells = [*named, *placed, name, value, *(result.intervals.get(name) or (None, None)), *run]
             rows.append([cell if isinstance(cell, str | int | float) else "" for cell in cells])
@@ -108,7 +132,7 @@ def _timed(result: Result) -> bool:
     return result.throughput is not None and result.submission != FLOORS
 
 
-def _speed(result: Result, keys: dict[str, str]) -> str:
+def speed(result: Result, keys: Mapping[str, str]) -> str:
     if not (result.throughput and _timed(result)):
         return rate(None)
     about = "≈" * result.throughput.sampled

@@ -11,7 +11,7 @@ from lexprobe.protocols import Outcome
 from lexprobe.records import Items, Measure, Record, Result, Track
 from lexprobe.scoring.intervals import Column, Interval
 from lexprobe.scoring.metrics import Scores
-from lexprobe.scoring.paired import SIGNIFICANT, Paired
+from lexprobe.scoring.paired import SIGNIFICANT, Paired, p_value
 from lexprobe.scoring.summary import members
 
 MOVERS = 10
@@ -106,7 +106,7 @@ def contrasts(matches: Sequence[Match]) -> list[Contrast]:
     described = Paired(c for own in parts for tag in own.values() for columns in tag.values() for c in columns)
 
     def metric_change(base: Column, *runs: Column) -> MetricChange:
-        return MetricChange(**_paired_change(tested, base, runs), p=tested.p_value(base, runs))
+        return MetricChange(**_paired_change(tested, base, runs), p=p_value(base, runs))
 
     def part_change(base: Column, *runs: Column) -> PartChange:
         return PartChange(**_paired_change(described, base, runs), items=int(base.chosen.sum()))

@@ -18,8 +18,8 @@ def leaderboard_latex(board: Board) -> str:
         for league in board.overall.leagues
     ]
     tables += [
-        replace(division_table(board, task, division, costs=False), title=f"{task.name}: {division.title}")
-        for task in board.tasks
-        for division in task.divisions
+        replace(division_table(contest, division, board.gains), title=f"{contest.task}: {division.title}")
+        for contest in board.contests
+        for division in contest.divisions
     ]
     return "\n\n".join([r"% Needs \usepackage{booktabs}.", *map(as_latex, tables)]) + "\n"

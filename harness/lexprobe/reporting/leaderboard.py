@@ -6,8 +6,9 @@ from pathlib import Path
 
 from lexprobe.files import write_atomically
 from lexprobe.reporting import board_tables as tables
-from lexprobe.reporting.board import Board, Staleness, TaskBoard, read_board
+from lexprobe.reporting.board import Board, Staleness, read_board
 from lexprobe.reporting.figures import metric_label, sentence
+from lexprobe.reporting.standings import Contest
 from lexprobe.reporting.tables import Table, as_markdown, markdown_text
 from lexprobe.scoring.task import Task
 
@@ -50,13 +51,13 @@ def write_leaderboard(root: Path, tasks: Mapping[str, Task], stale: Staleness) -
 
 
 def leaderboard_markdown(board: Board) -> str:
+    keys = tables.machines(board.rows)
     blocks = [_OPENING, *_overview(board)]
-    for task in board.tasks:
-        blocks += _task_section(board, task)
+    for contest in board.contests:
+        blocks += _task_section(board, contest, keys)
     blocks.append(_KEY)
-    if keys := tables.machines(board):
-        rows = [[key, name or "not recorded"] for name, key in keys.items()]
-        blocks.append(as_markdown(Table(["Key", "Hardware"], rows, text_columns=2)))
+    if keys:
+        blocks.append(as_markdown(tables.machines_table(keys)))
     return "\n\n".join(blocks) + "\n"
 
 
@@ -68,26 +69,21 @@ def _overview(board: Board) -> Iterator[str]:
     if not standing.leagues:
         yield "No submission has every core task yet."
     if standing.incomplete:
-        rows = [
-            [entry.submission, ", ".join(spec.name for spec in standing.tasks if spec.name not in entry.rows)]
-            for entry in standing.incomplete
-        ]
-        table = Table(["Submission", "Lacks a current row on"], rows, text_columns=2)
-        yield _details(f"Incomplete, so without an overall rank: {len(rows)}", as_markdown(table))
-    links = (f"[{markdown_text(task.name)}](#{_anchor(task.name)})" for task in board.tasks)
+        table = as_markdown(tables.incomplete_table(standing))
+        yield _details(f"Incomplete, so without an overall rank: {len(standing.incomplete)}", table)
+    links = (f"[{markdown_text(contest.task)}](#{_anchor(contest.task)})" for contest in board.contests)
     yield f"**Tasks:** {' · '.join(links) or 'none yet'}"
 
 
-def _task_section(board: Board, task: TaskBoard) -> Iterator[str]:
-    sample, spec = task.sample, task.spec
-    yield f"## {markdown_text(task.name)}"
+def _task_section(board: Board, contest: Contest, keys: Mapping[str, str]) -> Iterator[str]:
+    sample, spec = contest.sample, contest.spec
+    yield f"## {markdown_text(contest.task)}"
     summary = f"{markdown_text(spec.summary).rstrip('.')}. " if spec and spec.summary else ""
     yield f"{summary}{sample.items:,} items, ranked by {markdown_text(metric_label(sample.headline))}."
-    for division in task.divisions:
-        yield from _folded(tables.division_table(board, task, division), TASK_ROWS)
-    if stale := [row for row in task.rows if row.stale]:
-        rows = [[row.result.submission, row.result.method, row.stale or ""] for row in stale]
-        yield _details("Why rows are stale", as_markdown(Table(["Submission", "Method", "Cause"], rows, 3)))
+    for division in contest.divisions:
+        yield from _folded(tables.division_table(contest, division, board.gains, keys), TASK_ROWS)
+    if (stale := tables.stale_table(contest.rows)).rows:
+        yield _details("Why rows are stale", as_markdown(stale))
     if spec and spec.published:
         yield "**Published**, for reference"
         yield as_markdown(tables.published_table(spec))

@@ -31,9 +31,9 @@ def trec_run(replies: Sequence[Reply], name: str) -> Iterator[str]:
     # trec_eval sorts by score and breaks ties its own way, so the score written is the rank, counted down.
     tag = _token(name)
     for reply in replies:
-        query, ranking = _token(reply.id), _ranking(reply)
-        for rank, (word, _) in enumerate(ranking, start=1):
-            yield f"{query} Q0 {_token(word)} {rank} {len(ranking) - rank + 1} {tag}\n"
+        query, words = _token(reply.id), dict.fromkeys(word for word, _ in _ranking(reply))
+        for rank, word in enumerate(words, start=1):
+            yield f"{query} Q0 {_token(word)} {rank} {len(words) - rank + 1} {tag}\n"
 
 
 def trec_qrels(replies: Sequence[Reply]) -> Iterator[str]:
@@ -48,4 +48,6 @@ def _ranking(reply: Reply) -> Ranking:
 
 def _token(text: str) -> str:
     """TREC's fields are divided by white space, so "ice cream" becomes ice%20cream."""
+    if text.isalnum():
+        return text
     return _NOT_IN_TREC.sub(lambda match: "%" + match[0].encode().hex("%").upper(), text) or "%"

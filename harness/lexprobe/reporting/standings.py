@@ -1,42 +1,60 @@
 """Who is ranked against whom, on one task and overall."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
+from typing import TypeVar, get_args
 
-from lexprobe.records import FLOORS, Result, Track
+import numpy as np
+
+from lexprobe.records import FLOORS, Items, Result, Track
+from lexprobe.scoring.intervals import Column
+from lexprobe.scoring.metrics import Scores
+from lexprobe.scoring.paired import SIGNIFICANT, randomisation_test
 from lexprobe.scoring.task import TaskSpec
 
 TRACKS: tuple[Track, ...] = get_args(Track)
 
 
-@dataclass(frozen=True)
-class Row:
-    result: Result
-    stale: str | None = None
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Placed:
+    """What can be ranked."""
+
+    score: float | None
+    shares: Scores
+    """What each unit adds to the score. Paired tests need nothing else."""
     rank: int | None = None
     tied: bool = False
 
     @property
-    def score(self) -> float | None:
-        return self.result.metrics[self.result.headline]
-
-    @property
     def unranked(self) -> str | None:
-        """Why the row gets no rank."""
-        reasons = {
-            "stale": self.stale is not None,
-            "floor": self.result.submission == FLOORS,
-            "tuned": self.result.tuned_on_items,
-            "undefined": self.score is None,
-        }
-        return next((reason for reason, holds in reasons.items() if holds), None)
+        """Why it gets no rank."""
+        return "undefined" if self.score is None else None
 
     @property
     def place(self) -> str:
         return self.unranked or f"{self.rank}{'=' * self.tied}"
+
+
+@dataclass(frozen=True, eq=False)
+class Row(Placed):
+    result: Result
+    stale: str | None = None
+
+    @classmethod
+    def of(cls, result: Result, items: Items, stale: str | None = None) -> "Row":
+        shares = Column.of(items, result.measures[result.headline]).shares
+        return cls(result, stale, score=result.metrics[result.headline], shares=shares)
+
+    @property
+    def unranked(self) -> str | None:
+        reasons = {
+            "stale": self.stale is not None,
+            "floor": self.result.submission == FLOORS,
+            "tuned": self.result.tuned_on_items,
+        }
+        return next((reason for reason, holds in reasons.items() if holds), super().unranked)
 
 
 @dataclass(frozen=True)
@@ -48,14 +66,30 @@ class Division:
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A submission's rows that count overall, by task."""
+class Contest:
+    """One task's rows."""
+
+    task: str
+    spec: TaskSpec | None
+    """None when the task is not installed."""
+    divisions: list[Division]
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for division in self.divisions for row in division.rows]
+
+    @property
+    def sample(self) -> Result:
+        """A current result if there is one, for what all of the task's results share."""
+        return min(self.rows, key=lambda row: row.stale is not None).result
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Placed):
+    """A submission with its rows that count overall, by task. Its score is their mean."""
 
     submission: str
     rows: dict[str, Row]
-    mean: float | None
-    """None unless it has every task."""
-    rank: int | None = None
 
 
 @dataclass(frozen=True)
@@ -70,27 +104,19 @@ class League:
 class Overall:
     tasks: list[TaskSpec]
     leagues: list[League]
-    incomplete: list[Entry]
+    incomplete: dict[str, list[str]]
+    """The submissions without a rank, with the tasks that each lacks."""
 
 
-def divisions(rows: Iterable[Row], tied: Callable[[Row, Row], bool] | None = None) -> list[Division]:
-    """One task's rows by track and vocabulary, and then its floors.
+P = TypeVar("P", bound=Placed)
 
-    A row shares the rank of the best row in the group above it when `tied` can't tell the two apart.
-    """
-    groups = defaultdict(list)
-    for row in sorted(rows, key=_best_first):
-        floor = row.result.submission == FLOORS and row.result.track == "unsupervised"
-        groups[(len(TRACKS), False) if floor else _division(row.result)].append(row)
-    return [
-        Division(
-            f"{TRACKS[track]}, {'given candidates' if closed else 'open vocabulary'}"
-            if track < len(TRACKS)
-            else "floors, with no model",
-            _ranked(group, tied),
-        )
-        for (track, closed), group in sorted(groups.items())
-    ]
+
+def contests(rows: Iterable[Row], specs: Mapping[str, TaskSpec]) -> list[Contest]:
+    """In the order of `specs`."""
+    by_task: dict[str, list[Row]] = {name: [] for name in specs}
+    for row in rows:
+        by_task.setdefault(row.result.task, []).append(row)
+    return [Contest(task, specs.get(task), _divisions(own)) for task, own in by_task.items() if own]
 
 
 def overall(rows: Iterable[Row], tasks: Sequence[TaskSpec]) -> Overall:
@@ -104,20 +130,40 @@ def overall(rows: Iterable[Row], tasks: Sequence[TaskSpec]) -> Overall:
             if not row.unranked and _counts(result, specs):
                 own[result.task] = row
     leagues = defaultdict(list)
-    incomplete = []
+    incomplete = {}
     for name, own in sorted(counting.items()):
         if not specs or len(own) < len(specs):
-            incomplete.append(Entry(name, own, None))
+            incomplete[name] = [task for task in specs if task not in own]
             continue
         track = max(TRACKS.index(row.result.track) for row in own.values())
         opened = tuple(task for task in specs if own[task].result.vocabulary == "open")
         mean = math.fsum(row.score or 0.0 for row in own.values()) / len(own)
-        leagues[track, -len(opened), opened].append(Entry(name, own, mean))
+        shares = np.concatenate([own[task].shares for task in specs]) / len(own)
+        leagues[track, -len(opened), opened].append(Entry(name, own, score=mean, shares=shares))
     return Overall(
         list(tasks),
         [_league(TRACKS[track], opened, entries) for (track, _, opened), entries in sorted(leagues.items())],
         incomplete,
     )
+
+
+def _divisions(rows: Iterable[Row]) -> list[Division]:
+    """By track and vocabulary, and then the floors."""
+    groups = defaultdict(list)
+    for row in sorted(rows, key=_best_first):
+        result = row.result
+        floor = result.submission == FLOORS and result.track == "unsupervised"
+        key = (len(TRACKS), False) if floor else (TRACKS.index(result.track), result.vocabulary == "closed")
+        groups[key].append(row)
+    return [
+        Division(
+            f"{TRACKS[track]}, {'given candidates' if closed else 'open vocabulary'}"
+            if track < len(TRACKS)
+            else "floors, with no model",
+            _ranked(group),
+        )
+        for (track, closed), group in sorted(groups.items())
+    ]
 
 
 def _counts(result: Result, specs: Mapping[str, TaskSpec]) -> bool:
@@ -126,14 +172,8 @@ def _counts(result: Result, specs: Mapping[str, TaskSpec]) -> bool:
 
 
 def _league(track: Track, opened: Sequence[str], entries: list[Entry]) -> League:
-    means = [entry.mean or 0.0 for entry in entries]
-    ranked = [replace(e, rank=1 + sum(mean > (e.mean or 0.0) for mean in means)) for e in entries]
     asked = f"open vocabulary on {', '.join(opened)}" if opened else "given candidates on every task"
-    return League(f"{track}, {asked}", sorted(ranked, key=lambda entry: entry.rank or 0))
-
-
-def _division(result: Result) -> tuple[int, bool]:
-    return TRACKS.index(result.track), result.vocabulary == "closed"
+    return League(f"{track}, {asked}", _ranked(sorted(entries, key=lambda entry: -(entry.score or 0.0))))
 
 
 def _best_first(row: Row) -> tuple[bool, float, str, str]:
@@ -141,19 +181,15 @@ def _best_first(row: Row) -> tuple[bool, float, str, str]:
     return row.stale is not None, score, row.result.submission, row.result.method
 
 
-def _ranked(rows: list[Row], tied: Callable[[Row, Row], bool] | None) -> list[Row]:
-    ranks: dict[int, int] = {}
-    leader, rank = None, 0
-    for position, row in enumerate(rows):
-        if row.unranked:
+def _ranked(best_first: list[P]) -> list[P]:
+    """One shares the rank of the leader of the group above it if a paired test can't tell the two apart."""
+    ranks: dict[P, int] = {}
+    leader = None
+    for own in best_first:
+        if own.unranked:
             continue
-        if leader is None or not (row.score == leader.score or (tied and tied(leader, row))):
-            leader, rank = row, len(ranks) + 1
-        ranks[position] = rank
-    given = list(ranks.values())
-    return [
-        replace(row, rank=ranks[position], tied=given.count(ranks[position]) > 1)
-        if position in ranks
-        else row
-        for position, row in enumerate(rows)
-    ]
+        if leader is None or randomisation_test(leader.shares - own.shares) < SIGNIFICANT:
+            leader = own
+        ranks[own] = ranks.get(leader, len(ranks) + 1)
+    sizes = Counter(ranks.values())
+    return [replace(p, rank=ranks[p], tied=sizes[ranks[p]] > 1) if p in ranks else p for p in best_first]

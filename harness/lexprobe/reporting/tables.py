@@ -9,8 +9,6 @@ from textwrap import wrap
 
 from tabulate import tabulate
 
-Cell = str | int | float
-
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _MARKDOWN = re.compile(r"[\\`*_|~$&]|<(?=\S*[A-Za-z/!?])|\](?=[(\[:])|:(?=//)|(?<=www)\.|^[#>]")
 _FIGURE = re.compile(r"[-+<]?\d[\d,]*(\.\d+)?")
@@ -20,6 +18,21 @@ _LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
     | {"±": r"$\pm$", "Δ": r"$\Delta$", "–": "--", "†": r"$^\dagger$"}
 )
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure that a web page draws beside its text."""
+
+    text: str
+    value: float | None
+    interval: tuple[float, float] | None = None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Cell = str | int | float | Estimate
 
 
 @dataclass(frozen=True)

@@ -1,31 +1,31 @@
 """The table that `run` and `score` print."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from textwrap import fill
 
+from lexprobe.protocols import Outcome
 from lexprobe.records import FLOORS, Result
 from lexprobe.reporting.board_tables import league_table
 from lexprobe.reporting.figures import bounds, metric_label, percent, rate, shown_metrics
-from lexprobe.reporting.standings import Overall, Row, divisions, overall
+from lexprobe.reporting.standings import Contest, Overall, Row, contests, overall
 from lexprobe.reporting.tables import Table, as_text, printable
 from lexprobe.scoring.task import TaskSpec
 
 WIDTH = 100
 
 
-def results_table(results: Sequence[Result], tasks: Mapping[str, TaskSpec]) -> str:
+def results_table(outcomes: Sequence[Outcome], tasks: Mapping[str, TaskSpec]) -> str:
     """Per task, every model's rows in one ranked table; with several models and tasks, their means too."""
-    by_task = defaultdict(list)
-    for result in results:
-        by_task[result.task].append(Row(result))
-    several = len({result.submission for result in results} - {FLOORS}) > 1
-    blocks = [_task_block(rows, tasks.get(task), several) for task, rows in by_task.items()]
-    if several and len(by_task) > 1:
-        specs = [tasks[task] for task in by_task if task in tasks]
-        standing = overall(map(Row, results), specs)
+    rows = [Row.of(outcome.result, outcome.items) for outcome in outcomes]
+    several = len({row.result.submission for row in rows} - {FLOORS}) > 1
+    ranked = contests(rows, tasks)
+    blocks = [_task_block(contest, several) for contest in ranked]
+    if several and len(ranked) > 1:
+        standing = overall(rows, [contest.spec for contest in ranked if contest.spec])
         blocks += [overall_table(standing)] if standing.leagues else []
+    if any(row.tied for contest in ranked for row in contest.rows):
+        blocks.append("= marks a tie: a paired test can't tell the row from the best one of that rank.")
     return "\n\n".join(blocks)
 
 
@@ -36,7 +36,7 @@ def overall_table(standing: Overall) -> str:
         table = league_table(league, standing.tasks)
         blocks += [f"{wrapped(f'overall: {league.title}')}\n{fitted(replace(table, title=''), 3)}"]
     if standing.incomplete:
-        names = ", ".join(entry.submission for entry in standing.incomplete)
+        names = ", ".join(standing.incomplete)
         blocks.append(wrapped(f"Incomplete, so without an overall rank: {names}"))
     return "\n\n".join(blocks)
 
@@ -59,11 +59,10 @@ def fitted(table: Table, keep: int, tail: int = 0) -> str:
     return text
 
 
-def _task_block(rows: Sequence[Row], spec: TaskSpec | None, several: bool) -> str:
-    first = min((row.result for row in rows), key=lambda result: result.submission == FLOORS)
-    headline, *others = shown_metrics(first, spec)
-    groups = divisions(rows)
-
+def _task_block(contest: Contest, several: bool) -> str:
+    first = min((row.result for row in contest.rows), key=lambda result: result.submission == FLOORS)
+    headline, *others = shown_metrics(first, contest.spec)
+    groups = contest.divisions
     header = ["#", *["model"] * several, "method", metric_label(headline), "95% CI"]
     cells = [_cells(row, others, several) for group in groups for row in group.rows]
     table = Table([*header, *map(metric_label, others), "cover", "items/s"], cells, text_columns=2 + several)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -30,9 +31,14 @@ class Column:
         chosen = counted(items, measure)
         return cls(items, measure, chosen, item_scores(items, measure, chosen))
 
-    @property
+    @cached_property
     def value(self) -> float | None:
         return mean(self.scores[self.chosen])
+
+    @cached_property
+    def shares(self) -> Scores:
+        """What each unit adds to the value."""
+        return Units.of(self.items).totals([self.scores])[:, 0] / max(np.count_nonzero(self.chosen), 1)
 
     def among(self, positions: Sequence[int]) -> "Column":
         """The same measure on only these items."""
@@ -52,9 +58,7 @@ class Units:
 
     @classmethod
     def of(cls, items: Items) -> "Units":
-        names = items.units or items.ids
-        numbers = {name: number for number, name in enumerate(sorted(set(names)))}
-        return cls(np.fromiter(map(numbers.__getitem__, names), np.intp), len(numbers))
+        return _units(tuple(items.units or items.ids))
 
     def totals(self, arrays: Sequence[Scores | Chosen]) -> Scores:
         """A row per unit and a column per array of item values."""
@@ -63,6 +67,12 @@ class Units:
     def holding(self, chosen: Chosen) -> int:
         """How many units have a chosen item."""
         return int(np.count_nonzero(np.bincount(self.index[chosen])))
+
+
+@lru_cache(maxsize=2)
+def _units(names: tuple[str, ...]) -> Units:
+    numbers = {name: number for number, name in enumerate(sorted(set(names)))}
+    return Units(np.fromiter(map(numbers.__getitem__, names), np.intp), len(numbers))
 
 
 def resample(columns: Sequence[Column]) -> list[Scores]:
