@@ -42,7 +42,7 @@ def read(data: TaskData) -> Dataset:
         for number, (term, gold) in enumerate(hypernyms.items(), 1)
         for place, hypernym in enumerate(gold, 1)
     ]
-    return Dataset(examples, labels(examples), judge)
+    return Dataset(examples, labels(examples), judge, unit_is_query=True)
 
 
 def _uninflected(word: str, gold: Sequence[str]) -> str:

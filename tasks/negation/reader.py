@@ -25,7 +25,7 @@ def read(data: TaskData) -> Dataset:
                         tags={"polarity": polarity, "subset": subset},
                     )
                 )
-    return Dataset(examples)
+    return Dataset(examples, unit_is_query=True)
 
 
 def _option(context: str, word: str) -> Option:

@@ -1,5 +1,5 @@
 name: negation
-summary: Prefer the true completion of 34 sentences, with and without "not" (NEG-136)
+summary: Complete 34 sentences truly, with and without "not" (NEG-136)
 protocol: lexprobe_tasks.protocols:choice.yaml
 reader: lexprobe_tasks.negation.reader:read
 downloads: ["neg136/*.tsv"]

@@ -1,6 +1,6 @@
 """SemEval-2018 Task 9: rank up to 15 hypernyms of a term."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from lexprobe.protocols import Answer, Query
 from lexprobe.records import Judgement
@@ -17,7 +17,7 @@ def term(item_id: str, text: str, entity: bool, gold: Sequence[str]) -> Example:
 
 
 def dataset(
-    examples: Sequence[Example], vocabulary: Iterable[str], training: Callable[[], Sequence[Example]]
+    examples: Sequence[Example], vocabulary: Sequence[str], training: Callable[[], Sequence[Example]]
 ) -> Dataset:
     """`training` is called only for the most-frequent baseline."""
 
@@ -25,7 +25,7 @@ def dataset(
         counts = commonest(answer for example in training() for answer in example.gold)
         return ["\t".join(answer for answer, _ in counts[:DEPTH])] * len(asked)
 
-    return Dataset(examples, sorted(vocabulary), judge, {"frequent": frequent})
+    return Dataset(examples, vocabulary, judge, {"frequent": frequent})
 
 
 def judge(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, Judgement]:

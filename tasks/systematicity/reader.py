@@ -18,7 +18,7 @@ def read(data: TaskData) -> Dataset:
         singular.append((subject.split(" ", 1)[1], f"{subject} is {MASK}.", f"{article} {label}"))
     plural = [(prompt.rsplit(" ", 2)[0], f"{prompt}.", label) for prompt, label in data.rows("*/plural.tsv")]
     pairs = zip(_examples("singular", singular), _examples("plural", plural), strict=True)
-    return Dataset([example for pair in pairs for example in pair], judge=judge)
+    return Dataset([example for pair in pairs for example in pair], judge=judge, unit_is_query=True)
 
 
 def judge(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, Judgement]:

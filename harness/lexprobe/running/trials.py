@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError, UnavailableError, unknown
@@ -29,15 +29,12 @@ class Sitting:
 
     @classmethod
     def of(cls, task: Task, split: str = "test", limit: int | None = None) -> "Sitting":
-        """A limit takes evenly spaced queries, since a task's first ones may all be of one category."""
         if split not in task.spec.splits:
             raise unknown(f"split of {task.spec.name}", split, task.spec.splits)
         if limit is not None and limit < 1:
             raise LexprobeError(f"the limit must be at least 1, not {limit}.")
         dataset = task.load(split)
-        if limit is not None and limit < (total := len(dataset.examples)):
-            dataset = replace(dataset, examples=[dataset.examples[i * total // limit] for i in range(limit)])
-        return cls(task, dataset, split, limit)
+        return cls(task, dataset.limited(limit) if limit else dataset, split, limit)
 
 
 @dataclass(frozen=True)

@@ -48,26 +48,30 @@ def read_sources(path: Path) -> list[Source]:
 
 def fetch(source: Source) -> Path:
     """The path of a checked copy. Nothing is downloaded when LEXPROBE_DATA is set."""
-    if folder := os.environ.get("LEXPROBE_DATA"):
-        return _supplied(source, Path(folder).expanduser() / source.file)
-    path = cache_folder() / "data" / source.file
-    if not (path.is_file() and file_digest(path) == source.sha256):
+    path = data_folder() / source.file
+    if os.environ.get("LEXPROBE_DATA"):
+        _check_supplied(source, path)
+    elif not path.is_file() or _wrong_hash(source, path):
         _download(source, path)
     return path
 
 
-def _supplied(source: Source, path: Path) -> Path:
+def data_folder() -> Path:
+    return Path(os.environ.get("LEXPROBE_DATA") or cache_folder() / "data").expanduser()
+
+
+def _check_supplied(source: Source, path: Path) -> None:
     if not path.is_file():
         raise UnavailableError(
             f"{path} is missing. Save {source.url} there, or unset LEXPROBE_DATA to have it downloaded."
         )
-    _check(source, path, str(path), f"Replace it with {source.url}")
-    return path
+    if fault := _wrong_hash(source, path):
+        raise LexprobeError(f"{path} has {fault}. Replace it with {source.url}")
 
 
 def _download(source: Source, path: Path) -> None:
     import pooch
-    from requests import RequestException
+    from requests.exceptions import RequestException, SSLError
 
     # Not pooch.retrieve, whose bare ValueError for a wrong hash can't be told from a bad proxy setting.
     download = pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS))
@@ -76,13 +80,19 @@ def _download(source: Source, path: Path) -> None:
         try:
             download(source.url, str(draft), None)
         except RequestException as error:
-            response = error.response
-            cause = "no connection" if response is None else f"HTTP status {response.status_code}"
+            if error.response is not None:
+                cause = f"HTTP status {error.response.status_code}"
+            elif isinstance(error, SSLError):
+                cause = "its certificate was not accepted"
+            else:
+                cause = "it broke off" if draft.stat().st_size else "no connection"
             raise UnavailableError(f"can't download {source.url} ({cause}). {by_hand}") from error
-        _check(source, draft, f"the download of {source.url}", f"Try again on another network. {by_hand}")
+        # A network that blocks the host may answer with a page of its own.
+        if fault := _wrong_hash(source, draft):
+            raise UnavailableError(f"the download of {source.url} has {fault}. {by_hand}")
     notice(f"Downloaded {source.file}")
 
 
-def _check(source: Source, path: Path, what: str, fix: str) -> None:
-    if (found := file_digest(path)) != source.sha256:
-        raise LexprobeError(f"{what} has the wrong SHA-256 hash: {found}, not {source.sha256}. {fix}")
+def _wrong_hash(source: Source, path: Path) -> str | None:
+    found = file_digest(path)
+    return None if found == source.sha256 else f"the wrong SHA-256 hash: {found}, not {source.sha256}"

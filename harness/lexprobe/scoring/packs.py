@@ -1,8 +1,9 @@
 """A task pack's task.yaml: a family of tasks that share a reader and a card."""
 
 import pkgutil
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.util import find_spec
@@ -11,7 +12,7 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field, JsonValue, ValidationError
 
-from lexprobe.errors import LexprobeError, unknown
+from lexprobe.errors import LexprobeError, UnavailableError, unknown
 from lexprobe.files import digest, file_digest
 from lexprobe.inputs.yaml_files import read_yaml
 from lexprobe.records import Record
@@ -54,17 +55,17 @@ class TaskData:
 
     name: str
     split: str
-    files: Mapping[str, Path | Source]
+    files: Mapping[str, Path]
 
     def path(self, pattern: str) -> Path:
-        """The one file that matches, downloaded and checked if need be."""
+        """The one file whose name matches."""
         matches = [file for name, file in self.files.items() if fnmatchcase(name, pattern)]
         if len(matches) != 1:
             raise LexprobeError(
                 f"the reader of {self.name} asks for {pattern!r}, which matches {len(matches)} of its files, "
                 "not one. Check `bundled` and `downloads` in its task.yaml."
             )
-        return fetch(matches[0]) if isinstance(matches[0], Source) else matches[0]
+        return matches[0]
 
     def lines(self, pattern: str) -> list[str]:
         """The lines of that file, which is UTF-8."""
@@ -85,7 +86,7 @@ def read_family(path: Path) -> list[Task]:
         from lexprobe.scoring.user_tasks import read_task
 
         task = read_task(path)
-        return [Task(task.spec, task.data_hash, task.load, text or task.card)]
+        return [replace(task, card=text or task.card)]
     shared = {key: value for key, value in family.given.items() if key != "tasks"}
     return [_task(path, Entry.model_validate(shared | own.given), text) for own in family.tasks or [Entry()]]
 
@@ -105,7 +106,7 @@ def _task(path: Path, entry: Entry, card: str) -> Task:
     reader = entry.reader
     if reader is None:
         raise LexprobeError(f"{path}: {spec.name} has no reader. Add `reader: module:function`.")
-    files = _files(path, entry)
+    bundled, sources = _bundled(path, entry), _sources(path, entry)
 
     def load(split: str) -> Dataset:
         if split not in spec.splits:
@@ -114,25 +115,47 @@ def _task(path: Path, entry: Entry, card: str) -> Task:
             read = pkgutil.resolve_name(reader)
         except (ImportError, AttributeError) as error:
             raise LexprobeError(f"{path}: can't import the reader {reader}: {error}") from error
-        dataset: Dataset = read(TaskData(spec.name, split, files))
-        return dataset
+        files = bundled | fetch_all(spec.name, sources)
+        return _checked(read(TaskData(spec.name, split, files)), f"{path}: the reader {reader}")
 
-    hashes = [file.sha256 if isinstance(file, Source) else file_digest(file) for file in files.values()]
-    return Task(spec, digest(sorted(hashes)), load, card)
+    hashes = [*map(file_digest, bundled.values()), *(source.sha256 for source in sources)]
+    return Task(spec, digest(sorted(hashes)), load, card, sources)
 
 
-def _files(path: Path, entry: Entry) -> dict[str, Path | Source]:
-    files: dict[str, Path | Source] = {}
+def fetch_all(task: str, sources: Sequence[Source]) -> dict[str, Path]:
+    """Every file at once, so that none can turn out to be missing after a model has done its work."""
+    try:
+        return {source.file: fetch(source) for source in sources}
+    except UnavailableError as error:
+        others = f" `lexprobe tasks {task}` lists its {len(sources)} files." if len(sources) > 1 else ""
+        raise UnavailableError(f"{error}{others}") from error
+
+
+def _checked(dataset: Dataset, reader: str) -> Dataset:
+    """Candidates are put in order here, since that order breaks ties."""
+    if not (isinstance(dataset, Dataset) and dataset.examples):
+        raise LexprobeError(f"{reader} must return a Dataset with at least one example.")
+    [(commonest, count)] = Counter(example.id for example in dataset.examples).most_common(1)
+    if count > 1:
+        raise LexprobeError(f"{reader} gives {count} examples the id {commonest!r}. Give each its own.")
+    return replace(dataset, candidates=list(dict.fromkeys(sorted(dataset.candidates))))
+
+
+def _bundled(path: Path, entry: Entry) -> dict[str, Path]:
     for name in entry.bundled:
         if not (path.parent / name).is_file():
             raise LexprobeError(f"{path}: the bundled file {name} is missing. Is it in the package's data?")
-        files[name] = path.parent / name
-    sources = read_sources(path.with_name("sources.tsv")) if entry.downloads else []
+    return {name: path.parent / name for name in entry.bundled}
+
+
+def _sources(path: Path, entry: Entry) -> tuple[Source, ...]:
+    listed = read_sources(path.with_name("sources.tsv")) if entry.downloads else []
+    chosen: list[Source] = []
     for pattern in entry.downloads:
-        if not (matches := {source.file: source for source in sources if fnmatchcase(source.file, pattern)}):
+        if not (matches := [source for source in listed if fnmatchcase(source.file, pattern)]):
             raise LexprobeError(f"{path}: no file in sources.tsv matches the download {pattern!r}.")
-        files |= matches
-    return files
+        chosen += matches
+    return tuple(dict.fromkeys(chosen))
 
 
 @cache

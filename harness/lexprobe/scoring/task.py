@@ -1,11 +1,15 @@
 """A task: its definition, which needs no data, and its examples, which do."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
+
+from pydantic import Field
 
 from lexprobe.protocols import Answer, Query, TaskKind
 from lexprobe.records import Judgement, Measure, ModelKind, Name, Record, Track
+from lexprobe.scoring.downloads import Source
 
 
 class Published(Record):
@@ -39,7 +43,7 @@ class TaskSpec(Record):
     """The metrics that a table shows, if not all."""
     methods: dict[ModelKind, tuple[str, ...]]
     """The default methods by kind of model. The first one counts towards the overall rank."""
-    prompts: dict[Name, str] = {}
+    prompts: dict[Name, str] = Field(default_factory=dict)
     """Further methods, each a prompt with {x} or {a x} for the term and [MASK] for the answer."""
     constant: tuple[str, ...] = ()
     """The constant floor's answers; without them, the commonest gold answers."""
@@ -57,6 +61,8 @@ class Example:
     rating: float | None = None
     unit: str | None = None
     tags: Mapping[str, str] = field(default_factory=dict)
+    line: int = 0
+    """Its first line in a user's table. Predictions and exported answers follow that order."""
 
 
 Judge = Callable[[Sequence[Example], Sequence[Answer]], dict[str, Judgement]]
@@ -67,12 +73,24 @@ Hint = Callable[[Sequence[Example]], Sequence[str]]
 class Dataset:
     examples: Sequence[Example]
     candidates: Sequence[str] = ()
-    """Sorted by spelling."""
+    """Sorted by spelling. A pack's reader may give them in any order."""
     judge: Judge | None = None
     """Replaces the default, which compares answers with gold as written."""
     hints: Mapping[str, Hint] = field(default_factory=dict)
     """Per example, text that depends on its label: `context`, `semcor`, `sibling` (with its article),
     or `frequent` (the commonest training answers, joined by tabs)."""
+    unit_is_query: bool = False
+    """The examples of one unit are parts of one question, which a limit keeps or drops whole."""
+
+    def limited(self, limit: int) -> "Dataset":
+        """At most that many queries, evenly spaced, since the first ones may all be of one category."""
+        parts: dict[object, list[Example]] = defaultdict(list)
+        for place, example in enumerate(self.examples):
+            parts[example.unit if self.unit_is_query else place].append(example)
+        queries = list(parts.values())
+        if limit >= len(queries):
+            return self
+        return replace(self, examples=[e for i in range(limit) for e in queries[i * len(queries) // limit]])
 
 
 @dataclass(frozen=True)
@@ -83,3 +101,5 @@ class Task:
     load: Callable[[str], Dataset]
     """A split's data. Raises UnavailableError when it can't be had."""
     card: str = ""
+    sources: tuple[Source, ...] = ()
+    """The files that it downloads."""

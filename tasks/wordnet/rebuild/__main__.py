@@ -14,7 +14,11 @@ from nltk.corpus import wordnet
 
 def rebuild(folder: Annotated[Path, typer.Argument(help="Where to write the files.")] = FOLDER) -> None:
     """Build the bundled WordNet data, with the same bytes every time."""
-    if (version := wordnet.get_version()) != "3.0":
+    try:
+        version = wordnet.get_version()
+    except LookupError:
+        raise SystemExit("nltk has no WordNet. Install it with: python -m nltk.downloader wordnet") from None
+    if version != "3.0":
         raise SystemExit(f"nltk's WordNet is version {version}. The bundled data is built from 3.0.")
     parts = {
         "neighbours": neighbours.build,
