@@ -1,10 +1,11 @@
 """Each query of a run with its answers, and whether they were right."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lexprobe.protocols import Outcome
-from lexprobe.reporting.tables import Table
+from lexprobe.protocols import Outcome, Reply
+from lexprobe.reporting.tables import Cell, Table
 
 SHOWN = 10
 
@@ -15,50 +16,63 @@ Verdict = Literal["right", "lower down", "missed", "no answer", "scored"]
 class Judged:
     id: str
     term: str
-    gold: list[str]
-    answers: list[str]
-    hits: list[int]
-    """The ranks of the right answers."""
     verdict: Verdict
-    tags: list[str]
+    rank: int | None
+    """Of the first hit; for a pair, the distance between its rank and its gold rank."""
+    answers: Sequence[str]
+    right: frozenset[str]
+    """Those of the answers that are gold."""
+    gold: Sequence[str]
+    tags: Sequence[str]
+    """In the order of their names."""
 
 
-def judged_replies(outcome: Outcome) -> list[Judged]:
-    """The replies, judged as the headline metric judges them."""
+def rank_heading(outcome: Outcome) -> str:
+    return "first hit" if outcome.items.judgements else "ranks off"
+
+
+def judged_replies(outcome: Outcome) -> Iterator[Judged]:
+    """A line per item. An outcome that was stored without its replies gives ids for terms, and no answers."""
     items, result = outcome.items, outcome.result
-    judgement = items.judgements.get(result.measures[result.headline].judgement)
-    positions = {item: position for position, item in enumerate(items.ids)}
-    judged = []
-    for reply in outcome.replies:
-        position = positions[reply.id]
-        hits = sorted(judgement.hits[position]) if judgement else []
+    judgement = items.judgements.get("gold") or items.judgements.get(
+        result.measures[result.headline].judgement
+    )
+    replies = {reply.id: reply for reply in outcome.replies}
+    tags = [values for _, values in sorted(items.tags.items())]
+    for position, item in enumerate(items.ids):
+        reply = replies.get(item) or Reply(item, item, (), None, {})
         verdict: Verdict
-        if isinstance(reply.answer, list):
-            answers = [word for word, _ in reply.answer[:SHOWN]]
-            verdict = "missed" if not hits else "right" if hits[0] == 1 else "lower down"
+        if judgement:
+            rank = min(judgement.hits[position], default=None)
+            verdict = "missed" if rank is None else "right" if rank == 1 else "lower down"
+            answers = [word for word, _ in reply.answer[:SHOWN]] if isinstance(reply.answer, list) else []
+            gold = reply.gold
+            # Whether case counts is the task's to say, and it has said so by the hits.
+            folded = {word.casefold() for word in gold} if rank else set()
+            right = frozenset(word for word in answers[(rank or 1) - 1 :] if word.casefold() in folded)
         else:
-            answers = [] if reply.answer is None else [f"{reply.answer:.3f}"]
-            verdict = "scored"
+            ours, theirs = (
+                len(items.ids) + 1 - r[position] for r in (items.predicted_ranks, items.gold_ranks)
+            )
+            rank, verdict, right = round(abs(ours - theirs)), "scored", frozenset()
+            answers = [f"{reply.answer:.3f} (rank {ours:g})"] if isinstance(reply.answer, float) else []
+            gold = [f"rank {theirs:g}"]
         verdict = verdict if items.answered[position] else "no answer"
-        tags = [values[position] for _, values in sorted(items.tags.items())]
-        judged.append(Judged(reply.id, reply.term, list(reply.gold), answers, hits, verdict, tags))
-    return judged
+        yield Judged(item, reply.term, verdict, rank, answers, right, gold, [own[position] for own in tags])
 
 
 def answers_table(outcome: Outcome) -> Table:
-    header = ["id", "term", "verdict", "first hit", "answers", "gold", *sorted(outcome.items.tags)]
-    return Table(
-        header,
+    header = ["id", "term", "verdict", rank_heading(outcome), "answers", "gold", *sorted(outcome.items.tags)]
+    rows: list[list[Cell]] = [
         [
-            [
-                j.id,
-                j.term,
-                j.verdict,
-                min(j.hits, default=""),
-                "; ".join(j.answers),
-                "; ".join(j.gold),
-                *j.tags,
-            ]
-            for j in judged_replies(outcome)
-        ],
-    )
+            j.id,
+            j.term,
+            j.verdict,
+            "" if j.rank is None else j.rank,
+            "; ".join(j.answers),
+            "; ".join(j.gold),
+            *j.tags,
+        ]
+        for j in judged_replies(outcome)
+    ]
+    return Table(header, rows)

@@ -32,9 +32,10 @@ def machines_table(keys: Mapping[str, str]) -> Table:
 
 
 def league_table(league: League, tasks: Sequence[TaskSpec]) -> Table:
-    header = ["#", "Submission", "Mean", *(f"{spec.name} {metric_label(spec.headline)}" for spec in tasks)]
+    header = ["#", "Submission", "Mean", "95% interval"]
+    header += [f"{spec.name} {metric_label(spec.headline)}" for spec in tasks]
     rows: list[list[Cell]] = [
-        [e.place, e.submission, Estimate(percent(e.score), e.score)]
+        [e.place, e.submission, percent(e.score), Estimate(bounds(e.interval), e.score, e.interval)]
         + [percent(e.rows[spec.name].score) for spec in tasks]
         for e in league.entries
     ]
@@ -73,7 +74,9 @@ def drawn_interval(result: Result) -> Estimate:
 
 
 def stale_table(rows: Sequence[Row]) -> Table:
-    stale = [[row.result.submission, row.result.task, row.result.method, row.stale] for row in rows if row.stale]
+    stale = [
+        [row.result.submission, row.result.task, row.result.method, row.stale] for row in rows if row.stale
+    ]
     return Table(["Submission", "Task", "Method", "Why it is stale"], stale, text_columns=4)
 
 

@@ -44,7 +44,9 @@ def compare(
     return compare_sides(first, rest)
 
 
-def chosen_sides(sources: Sequence[Source], tasks: Sequence[str], methods: Sequence[str], root: Path) -> list[Side]:
+def chosen_sides(
+    sources: Sequence[Source], tasks: Sequence[str], methods: Sequence[str], root: Path
+) -> list[Side]:
     return [_narrowed(side, tasks, methods) for side in find_sides(sources, root)]
 
 
@@ -54,7 +56,9 @@ def _narrowed(side: Side, tasks: Sequence[str], methods: Sequence[str]) -> Side:
         kept = [pair for pair in side.stored if not names or getattr(pair[0], field) in names]
         if not kept:
             held = ", ".join(sorted({getattr(result, field) for result, _ in side.stored}))
-            raise LexprobeError(f"{side.name} has no result for the {field} {' or '.join(names)}. It has: {held}.")
+            raise LexprobeError(
+                f"{side.name} has no result for the {field} {' or '.join(names)}. It has: {held}."
+            )
         side = replace(side, stored=kept)
     return side
 
@@ -150,7 +154,9 @@ def _reading(reading: Reading) -> dict[str, str]:
 
 def _listing(side: Side) -> str:
     return ", ".join(
-        f"{r.task} by {r.method}" + f" on {r.split}" * (r.split != "test") + f" cut to {r.limit}" * bool(r.limit)
+        f"{r.task} by {r.method}"
+        + f" on {r.split}" * (r.split != "test")
+        + f" cut to {r.limit}" * bool(r.limit)
         for r, _ in side.stored
     )
 

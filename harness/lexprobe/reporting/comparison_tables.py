@@ -86,7 +86,9 @@ def comparison_csv(base: str, contrasts: Sequence[Contrast]) -> str:
 
 
 def _details(base: str, title: str, contrast: Contrast) -> str:
-    rows = [[metric_label(name), *_cells(m), p_value(m.p_holm) + mark(m)] for name, m in contrast.metrics.items()]
+    rows = [
+        [metric_label(name), *_cells(m), p_value(m.p_holm) + mark(m)] for name, m in contrast.metrics.items()
+    ]
     rows += _part_rows(contrast)
     table = Table(["", "base", "other", "change", "95% CI", "p (Holm)"], rows)
     lines = [wrapped(f"{contrast.other} against {base}, {title}"), as_text(table)]

@@ -103,7 +103,9 @@ def contrasts(matches: Sequence[Match]) -> list[Contrast]:
         for match, own in zip(matches, metrics, strict=True)
     ]
     tested = Paired(column for own in metrics for columns in own.values() for column in columns)
-    described = Paired(c for own in parts for tag in own.values() for columns in tag.values() for c in columns)
+    described = Paired(
+        c for own in parts for tag in own.values() for columns in tag.values() for c in columns
+    )
 
     def metric_change(base: Column, *runs: Column) -> MetricChange:
         return MetricChange(**_paired_change(tested, base, runs), p=p_value(base, runs))
@@ -147,7 +149,9 @@ def _part_columns(match: Match, headline: Sequence[Column]) -> dict[str, dict[st
     for tag, values in sorted(match.first.items.tags.items()):
         groups = members(values)
         if tag not in headline[0].measure.where and len(groups) <= MOST_PARTS:
-            parts[tag] = {value: [column.among(part) for column in headline] for value, part in groups.items()}
+            parts[tag] = {
+                value: [column.among(part) for column in headline] for value, part in groups.items()
+            }
     return parts
 
 
@@ -197,7 +201,9 @@ def _movers(match: Match, headline: Sequence[Column]) -> dict[str, list[Mover]]:
         moved = order[sign * gain[order] > 1e-12][:MOVERS]
         before, *after = (_standing(own, measure, moved.tolist()) for own in items)
         return [
-            Mover(id=ids[p], term=terms.get(ids[p], ids[p]), before=before[n], after=[run[n] for run in after])
+            Mover(
+                id=ids[p], term=terms.get(ids[p], ids[p]), before=before[n], after=[run[n] for run in after]
+            )
             for n, p in enumerate(moved)
         ]
 

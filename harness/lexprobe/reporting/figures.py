@@ -1,9 +1,13 @@
 """How figures and their names are written in tables."""
 
+from collections.abc import Iterable
+
 from lexprobe.records import Result
 from lexprobe.scoring.task import TaskSpec
 
 UNDEFINED = "–"
+MOST_PARTS = 100
+"""A tag with more values than this is not broken down."""
 _LABELS = {"map": "MAP", "mrr": "MRR", "r-precision": "R-prec", "spearman": "Spearman", "wordnet": "WordNet"}
 
 
@@ -37,6 +41,19 @@ def shown_metrics(result: Result, spec: TaskSpec | None) -> list[str]:
     """The metrics that a task's table shows, with the headline first."""
     names = (spec.columns or spec.measures) if spec else result.metrics
     return list(dict.fromkeys([result.headline, *names]))
+
+
+def in_order(values: Iterable[str]) -> list[str]:
+    """A tag's values by spelling, except that bands run high, middle, low."""
+    return sorted(values, key=lambda value: (value == "low", value))
+
+
+def extent(result: Result) -> str:
+    """Which of its task's items a result covers."""
+    split = f", {result.split} split" * (result.split != "test")
+    return f"{result.items:,} item{'s' * (result.items != 1)}{split}" + ", cut by --limit" * bool(
+        result.limit
+    )
 
 
 def sentence(text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from lexprobe.files import write_atomically
 from lexprobe.reporting import board_tables as tables
 from lexprobe.reporting.board import Board, Staleness, read_board
-from lexprobe.reporting.figures import metric_label, sentence
+from lexprobe.reporting.figures import sentence
 from lexprobe.reporting.standings import Contest
 from lexprobe.reporting.tables import Table, as_markdown, markdown_text
 from lexprobe.scoring.task import Task
@@ -76,10 +76,9 @@ def _overview(board: Board) -> Iterator[str]:
 
 
 def _task_section(board: Board, contest: Contest, keys: Mapping[str, str]) -> Iterator[str]:
-    sample, spec = contest.sample, contest.spec
+    spec = contest.spec
     yield f"## {markdown_text(contest.task)}"
-    summary = f"{markdown_text(spec.summary).rstrip('.')}. " if spec and spec.summary else ""
-    yield f"{summary}{sample.items:,} items, ranked by {markdown_text(metric_label(sample.headline))}."
+    yield markdown_text(contest.caption)
     for division in contest.divisions:
         yield from _folded(tables.division_table(contest, division, board.gains, keys), TASK_ROWS)
     if (stale := tables.stale_table(contest.rows)).rows:

@@ -11,7 +11,13 @@ from lexprobe.errors import LexprobeError, unknown
 from lexprobe.files import digest, file_digest
 from lexprobe.protocols import Outcome
 from lexprobe.records import Result
-from lexprobe.reporting.store import read_outcome, read_result, read_submission, result_paths, submission_folders
+from lexprobe.reporting.store import (
+    read_outcome,
+    read_result,
+    read_submission,
+    result_paths,
+    submission_folders,
+)
 
 _SEED = re.compile(r"[-_.]?seed[-_]?\d+$")
 
@@ -44,7 +50,9 @@ def outcome_of(stored: Outcome | Path) -> Outcome:
 def find_sides(sources: Sequence[Source], root: Path) -> list[Side]:
     """Each with a name of its own."""
     sides = [
-        _stored_side(os.fspath(source), root) if isinstance(source, str | os.PathLike) else _given_side(source)
+        _stored_side(os.fspath(source), root)
+        if isinstance(source, str | os.PathLike)
+        else _given_side(source)
         for source in sources
     ]
     uses = Counter(side.name for side in sides)
@@ -76,7 +84,9 @@ def _recipe(side: Side) -> str | None:
     if not submission.inject:
         return None
     pairs = side.folder / submission.inject.relations
-    fields = submission.model_dump(exclude={"description": True, "baseline": True, "inject": {"seed", "relations"}})
+    fields = submission.model_dump(
+        exclude={"description": True, "baseline": True, "inject": {"seed", "relations"}}
+    )
     return digest(fields, file_digest(pairs) if pairs.is_file() else str(pairs.resolve()))
 
 

@@ -9,7 +9,8 @@ from typing import TypeVar, get_args
 import numpy as np
 
 from lexprobe.records import FLOORS, Items, Result, Track
-from lexprobe.scoring.intervals import Column
+from lexprobe.reporting.figures import extent, metric_label
+from lexprobe.scoring.intervals import Column, Interval
 from lexprobe.scoring.metrics import Scores
 from lexprobe.scoring.paired import SIGNIFICANT, randomisation_test
 from lexprobe.scoring.task import TaskSpec
@@ -83,6 +84,11 @@ class Contest:
         """A current result if there is one, for what all of the task's results share."""
         return min(self.rows, key=lambda row: row.stale is not None).result
 
+    @property
+    def caption(self) -> str:
+        summary = f"{self.spec.summary.rstrip('.')}. " if self.spec and self.spec.summary else ""
+        return f"{summary}{extent(self.sample)}, ranked by {metric_label(self.sample.headline)}."
+
 
 @dataclass(frozen=True, eq=False)
 class Entry(Placed):
@@ -90,6 +96,16 @@ class Entry(Placed):
 
     submission: str
     rows: dict[str, Row]
+
+    @property
+    def interval(self) -> Interval | None:
+        """The tasks' items are independent samples, so their margins add in quadrature."""
+        own = [row.result.intervals.get(row.result.headline) for row in self.rows.values()]
+        margins = [(bounds[1] - bounds[0]) / 2 for bounds in own if bounds]
+        if self.score is None or len(margins) < len(own):
+            return None
+        margin = math.hypot(*margins) / len(own)
+        return max(self.score - margin, min(b[0] for b in own if b)), min(self.score + margin, 1.0)
 
 
 @dataclass(frozen=True)
@@ -145,6 +161,13 @@ def overall(rows: Iterable[Row], tasks: Sequence[TaskSpec]) -> Overall:
         [_league(TRACKS[track], opened, entries) for (track, _, opened), entries in sorted(leagues.items())],
         incomplete,
     )
+
+
+def run_overall(ranked: Sequence[Contest]) -> Overall:
+    """Over the tasks of one run. It has leagues only where there are several models and several tasks."""
+    rows = [row for contest in ranked for row in contest.rows]
+    several = len(ranked) > 1 and len({row.result.submission for row in rows} - {FLOORS}) > 1
+    return overall(rows if several else [], [contest.spec for contest in ranked if contest.spec])
 
 
 def _divisions(rows: Iterable[Row]) -> list[Division]:

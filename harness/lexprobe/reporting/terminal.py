@@ -7,8 +7,8 @@ from textwrap import fill
 from lexprobe.protocols import Outcome
 from lexprobe.records import FLOORS, Result
 from lexprobe.reporting.board_tables import league_table
-from lexprobe.reporting.figures import bounds, metric_label, percent, rate, shown_metrics
-from lexprobe.reporting.standings import Contest, Overall, Row, contests, overall
+from lexprobe.reporting.figures import bounds, extent, metric_label, percent, rate, shown_metrics
+from lexprobe.reporting.standings import Contest, Overall, Row, contests, run_overall
 from lexprobe.reporting.tables import Table, as_text, printable
 from lexprobe.scoring.task import TaskSpec
 
@@ -21,9 +21,8 @@ def results_table(outcomes: Sequence[Outcome], tasks: Mapping[str, TaskSpec]) ->
     several = len({row.result.submission for row in rows} - {FLOORS}) > 1
     ranked = contests(rows, tasks)
     blocks = [_task_block(contest, several) for contest in ranked]
-    if several and len(ranked) > 1:
-        standing = overall(rows, [contest.spec for contest in ranked if contest.spec])
-        blocks += [overall_table(standing)] if standing.leagues else []
+    if (standing := run_overall(ranked)).leagues:
+        blocks.append(overall_table(standing))
     if any(row.tied for contest in ranked for row in contest.rows):
         blocks.append("= marks a tie: a paired test can't tell the row from the best one of that rank.")
     return "\n\n".join(blocks)
@@ -76,11 +75,8 @@ def _task_block(contest: Contest, several: bool) -> str:
 
 
 def _title(result: Result, several: bool) -> str:
-    parts = [f"{result.task}: {result.items:,} items"]
-    parts += [f"{result.split} split"] * (result.split != "test")
-    parts += ["cut by --limit"] * (result.limit is not None)
-    parts += [result.submission] * (not several and result.submission != FLOORS)
-    return ", ".join(parts)
+    named = not several and result.submission != FLOORS
+    return f"{result.task}: {extent(result)}" + f", {result.submission}" * named
 
 
 def _cells(row: Row, others: Sequence[str], several: bool) -> list[str]:
