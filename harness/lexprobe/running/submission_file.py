@@ -1,0 +1,60 @@
+"""Writing a submission.yaml whose paths hold from its own folder."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lexprobe.errors import LexprobeError
+from lexprobe.files import write_atomically
+from lexprobe.reporting.store import read_submission
+from lexprobe.running.entry import Entry
+
+_NO_BEARING_ON_SCORES = {"description", "baseline", "vectors"}
+
+
+def write_submission(entry: Entry, folder: Path, *, overwrite: bool) -> None:
+    path = folder / "submission.yaml"
+    kept: dict[str, Any] = {}
+    if path.exists():
+        stored = read_submission(folder)
+        if entry.folder.resolve() == folder.resolve():
+            if stored == entry.submission:
+                return
+            text = path.read_text(encoding="utf-8")
+            if stored == entry.submission.model_copy(update={"revision": None}) and "{" not in text:
+                # Only the revision is new, so the user's comments can stay.
+                text = re.sub(r"(?m)^revision:.*\n?", "", text).rstrip("\n")
+                write_atomically(path, f"{text}\n{yaml.safe_dump({'revision': entry.submission.revision})}")
+                return
+        elif not overwrite and Entry(entry.name, stored, folder).hash != entry.hash:
+            raise LexprobeError(
+                f"{folder} holds another submission. Pick another --name, or add --overwrite."
+            )
+        kept = stored.model_dump(exclude_none=True, include=_NO_BEARING_ON_SCORES)
+    fields = _fields_from(folder, entry)
+    fields |= {key: value for key, value in kept.items() if key not in fields}
+    write_atomically(path, yaml.safe_dump(fields, sort_keys=False, allow_unicode=True))
+
+
+def _fields_from(folder: Path, entry: Entry) -> dict[str, Any]:
+    def relative(path: Path) -> str:
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+
+    fields = entry.submission.model_dump(exclude_none=True)
+    for key in fields.keys() & {"model", "vectors"}:
+        source = entry.folder / Path(fields[key]).expanduser()
+        if source.exists() or ".py:" in source.name:
+            fields[key] = relative(source)
+    if pairs := entry.pairs_file:
+        # The pairs are committed with the submissions, so that anyone can rebuild or audit the model.
+        if not pairs.resolve().is_relative_to(folder.parent.resolve()):
+            write_atomically(folder / pairs.name, pairs.read_bytes())
+            pairs = folder / pairs.name
+        if entry.submission.inject:
+            fields["inject"]["relations"] = relative(pairs)
+        else:
+            fields["trained_on"] = relative(pairs)
+    return fields
