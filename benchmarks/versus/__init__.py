@@ -1,0 +1,1 @@
+"""lexprobe beside a skilled user's best way to do each job. See `python -m benchmarks.versus --help`."""
