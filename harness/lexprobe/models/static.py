@@ -13,14 +13,23 @@ import numpy as np
 from lexprobe.errors import LexprobeError
 from lexprobe.inputs.text import Finding, excerpt, report, tidy
 from lexprobe.models.static_binary import FASTTEXT_MAGIC, FastTextVectors, Word2VecVectors
-from lexprobe.models.static_files import UNPACKERS, WordIndex, check_shape, open_vectors
+from lexprobe.models.static_files import (
+    UNPACKERS,
+    WordIndex,
+    as_plain_text,
+    check_shape,
+    open_vectors,
+    table_delimiter,
+)
 from lexprobe.models.static_text import NUMBER, TextVectors
+from lexprobe.progress import progress
 from lexprobe.protocols import Floats
 
-_SUFFIXES = {".vec", ".txt", ".bin", ".w2v", ".kv", ".model", *UNPACKERS}
+_SUFFIXES = {".vec", ".txt", ".csv", ".tsv", ".bin", ".w2v", ".kv", ".model", *UNPACKERS}
 _HEADER = re.compile(rb"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*\n")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _BLOCK = 2_048
+_HEAD = 2**14
 
 
 def is_vectors_file(path: str | Path) -> bool:
@@ -36,7 +45,7 @@ class StaticVectors:
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        file = open_vectors(self.path)
+        file = _open(self.path)
         weakref.finalize(self, file.close)
         self._index, self._vectors = _index_file(self.path, file)
         self.dimensions = self._vectors.dimensions
@@ -93,11 +102,21 @@ class StaticVectors:
         return found
 
 
+def _open(path: Path) -> IO[bytes]:
+    file = open_vectors(path)
+    head = file.read(_HEAD)
+    file.seek(0)
+    header = _HEADER.match(head)
+    is_text = not (_is_binary(head[header.end() :]) if header else b"\0" in head)
+    delimiter = table_delimiter(head) if is_text else None
+    return as_plain_text(path, file, delimiter) if delimiter else file
+
+
 def _index_file(
     path: Path, file: IO[bytes]
 ) -> tuple[WordIndex, TextVectors | Word2VecVectors | FastTextVectors]:
     """Tell the format from the first bytes, since .bin and .txt each stand for several."""
-    head = file.read(4096)
+    head = file.read(_HEAD)
     if re.match(rb"\x80[\x02-\x05]|[(c]c?(gensim|copy_reg)[.\n]", head):
         raise LexprobeError(
             f"{path} is a pickle, as gensim's .kv and .model files are, and loading one can run code. If you"
@@ -110,20 +129,22 @@ def _index_file(
     if shape:
         check_shape(path, *shape)
     body = head[file.seek(header.end() if header else start) :]
-    vectors: TextVectors | Word2VecVectors | FastTextVectors
-    if head.startswith(FASTTEXT_MAGIC):
-        vectors = FastTextVectors(file, index := WordIndex(path, "row"))
-    elif shape and _is_binary(body):
-        vectors = Word2VecVectors(file, index := WordIndex(path, "row"), shape[1])
-    elif b"\0" in head:
+    is_fasttext = head.startswith(FASTTEXT_MAGIC)
+    is_word2vec = shape is not None and _is_binary(body)
+    if b"\0" in head and not (is_fasttext or is_word2vec):
         raise LexprobeError(
             f"{path} is neither UTF-8 text nor a word2vec or fastText .bin file. Save vectors in one of those"
             " formats; for a transformer, name its folder."
         )
-    elif b"\r" in head[:-1] and b"\n" not in head:
-        raise LexprobeError(f"{path} ends its lines with CR alone. Save it with LF or CRLF line ends.")
-    else:
-        vectors = TextVectors(file, index := WordIndex(path, "line"), shape)
+    vectors: TextVectors | Word2VecVectors | FastTextVectors
+    with progress(f"{path.name}: words", shape[0] if shape else None) as advance:
+        index = WordIndex(path, "row" if is_fasttext or is_word2vec else "line", advance)
+        if is_fasttext:
+            vectors = FastTextVectors(file, index)
+        elif shape and is_word2vec:
+            vectors = Word2VecVectors(file, index, shape[1])
+        else:
+            vectors = TextVectors(file, index, shape)
     index.finish(shape[0] if shape else None)
     return index, vectors
 
@@ -133,4 +154,5 @@ def _is_binary(body: bytes) -> bool:
     first_line = body.lstrip().partition(b"\n")[0].split()
     if sum(bool(NUMBER.fullmatch(field)) for field in first_line[1:]) > 2:
         return False
-    return bool(_NOT_TEXT.search(body.decode(errors="replace")))
+    text, _ = codecs.utf_8_decode(body, "replace", False)  # the last character may be cut
+    return bool(_NOT_TEXT.search(text))

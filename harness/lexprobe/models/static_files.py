@@ -1,8 +1,11 @@
 """Opening a vectors file, and the index from its words to their places in it."""
 
 import bz2
+import csv
 import gzip
+import io
 import lzma
+import re
 import shutil
 import tempfile
 import unicodedata
@@ -15,11 +18,17 @@ from typing import IO, Any
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import cache_folder
-from lexprobe.inputs.text import Finding, excerpt, report, require_file
+from lexprobe.inputs.text import Finding, excerpt, fault, report, require_file
 
 MAX_DIMENSIONS = 65_536
 MAX_WORDS = 50_000_000
 BUFFER = 2**20
+
+_STEP = 10_000
+_CELL_STARTS = {
+    mark: pattern + rb'"?[-+.]?[0-9]'
+    for mark, pattern in {" ": rb"(?<![,;]) ", "\t": rb"\t", ";": rb"; ?", ",": rb", ?"}.items()
+}
 
 
 def _open_zip(path: Path) -> IO[bytes]:
@@ -45,19 +54,49 @@ def open_vectors(path: Path) -> IO[bytes]:
     unpack = UNPACKERS.get(path.suffix.lower())
     if unpack is None:
         return path.open("rb")
-    folder = cache_folder()  # the system's temporary folder is often held in memory
-    folder.mkdir(parents=True, exist_ok=True)
-    unpacked = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+    unpacked = _scratch_file()
     try:
         with unpack(path) as packed:
             shutil.copyfileobj(packed, unpacked, BUFFER)
     except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         unpacked.close()
         raise LexprobeError(
-            f"{path} can't be unpacked ({error}). Check that it is whole and that {folder} has room."
+            f"{path} can't be unpacked ({error}). Check that it is whole and that {cache_folder()} has room."
         ) from None
     unpacked.seek(0)
     return unpacked
+
+
+def _scratch_file() -> IO[bytes]:
+    folder = cache_folder()  # the system's temporary folder is often held in memory
+    folder.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryFile(dir=folder)
+
+
+def table_delimiter(head: bytes) -> str | None:
+    """What divides the cells, if these first bytes are as a spreadsheet or pandas saves a table."""
+    counts = {mark: len(re.findall(pattern, head)) for mark, pattern in _CELL_STARTS.items()}
+    # A decimal comma follows each other delimiter at most once.
+    delimiter = max(counts, key=lambda mark: counts[mark] / (2 if mark == "," else 1))
+    ends_in_cr = b"\r" in head[:-1] and b"\n" not in head
+    is_quoted = delimiter == "\t" and re.search(rb'\t"[-+.]?[0-9]', head)
+    return delimiter if counts[delimiter] and (delimiter in ";," or ends_in_cr or is_quoted) else None
+
+
+def as_plain_text(path: Path, file: IO[bytes], delimiter: str) -> IO[bytes]:
+    """A table rewritten as GloVe's text, line for line, in a nameless file. Closes `file`."""
+    plain = _scratch_file()
+    quoting = csv.QUOTE_NONE if delimiter == " " else csv.QUOTE_MINIMAL
+    with io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="") as text:
+        rows = csv.reader(text, delimiter=delimiter, quoting=quoting)
+        try:
+            for row in rows:
+                plain.write(" ".join(row).replace("\n", " ").encode(errors="surrogateescape") + b"\n")
+        except csv.Error as error:
+            plain.close()
+            raise fault(path, rows.line_num, f"this is not a word and its numbers ({error}).") from None
+    plain.seek(0)
+    return plain
 
 
 def check_shape(path: Path, words: int, dimensions: int) -> None:
@@ -71,19 +110,22 @@ def check_shape(path: Path, words: int, dimensions: int) -> None:
 class WordIndex:
     """Each word's row, and each row's offset in the file. Of a repeated word, the first row counts."""
 
-    def __init__(self, path: Path, unit: str) -> None:
+    def __init__(self, path: Path, unit: str, advance: Callable[[int], None]) -> None:
         self.rows: dict[str, int] = {}
         self.offsets = array("q")
         self.numbers = array("q")
         """What a message calls each row: its line in a text file, its count in a binary one."""
         self.path = path
         self.unit = unit
+        self._advance = advance
         self._skipped: list[Finding] = []
 
     def add(self, key: bytes, offset: int, number: int) -> None:
         row = len(self.offsets)
         if row == MAX_WORDS:
             raise LexprobeError(f"{self.path} is over the limit of {MAX_WORDS:,} words.")
+        if row % _STEP == _STEP - 1:
+            self._advance(_STEP)
         self.offsets.append(offset)
         self.numbers.append(number)
         try:

@@ -15,6 +15,7 @@ from lexprobe.models.static_files import WordIndex, check_shape
 from lexprobe.protocols import Floats
 
 MAX_LINE_BYTES = 4 * 2**20
+_TITLES_WITHIN = 30
 NUMBER = re.compile(rb"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf(inity)?)", re.IGNORECASE)
 
 
@@ -27,8 +28,9 @@ class TextVectors:
         self._lines = partial(file.readline, MAX_LINE_BYTES)
         self.dimensions = shape[1] if shape else self._usual_width()
         doubts: list[Finding] = []
+        above = 1 if shape else self._skip_titles()
         end = file.tell()
-        for number, line in enumerate(iter(self._lines, b""), 2 if shape else 1):
+        for number, line in enumerate(iter(self._lines, b""), above + 1):
             start, end = end, end + len(line)
             if len(line) == MAX_LINE_BYTES:
                 raise fault(index.path, number, f"this line is over the limit of {MAX_LINE_BYTES:,} bytes.")
@@ -41,11 +43,33 @@ class TextVectors:
             index.add(key.lstrip(), start + len(key), number)
         report(index.path, doubts)
 
+    def _skip_titles(self) -> int:
+        """Pass and count the lines above the first vector: a title, comments or the columns' names."""
+        start = self._file.tell()
+        for count in range(_TITLES_WITHIN):
+            if not self._is_title(self._lines().split()):
+                if count:
+                    report(self._index.path, [(count + 1, "the vectors start here, below a heading.")])
+                self._file.seek(start)
+                return count
+            start = self._file.tell()
+        return _TITLES_WITHIN
+
+    def _is_title(self, fields: list[bytes]) -> bool:
+        counting = [b"%d" % number for number in range(self.dimensions + 1)]
+        # pandas heads its columns 0, 1, 2. With fewer than three dimensions, that could be a vector.
+        if self.dimensions > 2 and fields[-self.dimensions :] in (counting[:-1], counting[1:]):
+            return len(fields) == self.dimensions or fields[0].lower() in (b"word", b"term", b"token")
+        return not any(b"." in field and NUMBER.fullmatch(field) for field in fields) and not (
+            len(fields) > 1 and all(map(NUMBER.fullmatch, fields[-min(2, self.dimensions) :]))
+        )
+
     def _usual_width(self) -> int:
         start = self._file.tell()
         rows = islice(filter(None, map(bytes.split, iter(self._lines, b""))), 50)
         widths = Counter(len(list(takewhile(NUMBER.fullmatch, reversed(row[1:])))) for row in rows)
         self._file.seek(start)
+        del widths[0]
         width = max(widths, key=lambda width: (widths[width], -width), default=0)
         if not width:
             raise LexprobeError(
@@ -60,6 +84,8 @@ class TextVectors:
         key, *values = line.rsplit(None, self.dimensions)
         if len(values) == self.dimensions - 1 and line[:1].isspace() and NUMBER.fullmatch(key):
             return b""  # spaCy and others keep a vector for white space itself
+        if b"\t" in key.lstrip():
+            raise self._ragged(number)
         _, *rest = key.split()
         extra = rest[-1] if rest and NUMBER.fullmatch(rest[-1]) else b""
         if extra.isdigit() and all(b"." in value for value in values):
