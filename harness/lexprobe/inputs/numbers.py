@@ -7,13 +7,14 @@ from pathlib import Path
 
 from lexprobe.inputs.text import excerpt, fault
 
-_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
-_MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_MAY_BE_THOUSANDS = re.compile(r"[-+]?(?!0)\d{1,3}[.,]\d{3}")
+_SIGNS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}－．，", "---.,")
 
 
 def read_numbers(path: Path, cells: Mapping[int, str]) -> dict[int, float]:
     """Each line's number. What 1,234 means is settled by the rest of the column, or refused."""
-    texts = {line: cell.replace("\N{MINUS SIGN}", "-") for line, cell in cells.items()}
+    texts = {line: cell.translate(_SIGNS) for line, cell in cells.items()}
     plain = [text for text in texts.values() if not _MAY_BE_THOUSANDS.fullmatch(text)]
     marks = {mark for mark in ".," if any(mark in text for text in plain)} or {"."}
     numbers = {}

@@ -1,32 +1,78 @@
 """Ranked answers made elsewhere, in SemEval's format: a line per query, with tabs between answers."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError
-from lexprobe.inputs.text import excerpt, fault, read_lines, tidy
+from lexprobe.inputs.cells import cell_text
+from lexprobe.inputs.lists import quoted_list
+from lexprobe.inputs.sheets import is_workbook, read_sheets
+from lexprobe.inputs.text import excerpt, read_lines, report
+from lexprobe.progress import notice
 from lexprobe.protocols import Ranking
 
+_QUOTED = r' *"((?:[^"]|"")*+)" *'
 
-def read_predictions(path: Path, expected_lines: int) -> list[Ranking]:
-    """A ranking per line, with each answer scored by minus its rank. An empty line is no answer."""
+
+def read_predictions(path: Path, terms: Sequence[str], *, terms_may_answer: bool = False) -> list[Ranking]:
+    """A ranking for each of `terms`, with each answer scored by minus its rank. An empty line is no answer.
+
+    Unless `terms_may_answer`, as among neighbours, a first column of the terms is a mistake.
+    """
     path = Path(path)
-    lines = read_lines(path)
-    if len(lines) != expected_lines:
+    cells = _workbook_rows(path) if is_workbook(path) else _text_rows(path)
+    if len(cells) != len(terms):
         raise LexprobeError(
-            f"{path} has {len(lines):,} lines, but the task has {expected_lines:,} queries. Give one line per"
+            f"{path} has {len(cells):,} lines, but the task has {len(terms):,} queries. Give one line per"
             " query, in the task's order, with no header. An empty line is a query without an answer."
         )
-    rows = [[answer for cell in line.split("\t") if (answer := _unquoted(tidy(cell)))] for line in lines]
-    if all(len(row) <= 1 for row in rows):
-        lists = [(line, row[0]) for line, row in enumerate(rows, 1) if row and re.search("[,;|]", row[0])]
-        if 2 * len(lists) > sum(map(len, rows)):
-            line, text = lists[0]
-            raise fault(path, line, f"{excerpt(text)} would be one answer. Put tabs between answers.")
+    rows = [
+        [answer for cell in row if (answer := cell_text(path, line, cell))]
+        for line, row in enumerate(cells, 1)
+    ]
+    firsts = sorted(row[0].casefold() for row in rows if row)
+    if len(terms) > 1 and not terms_may_answer and firsts == sorted(map(str.casefold, terms)):
+        raise LexprobeError(
+            f"{path}: the lines start with the queries themselves, which would count as their first answers."
+            " Remove that column, and keep the lines in the task's order."
+        )
     return [[(answer, -float(rank)) for rank, answer in enumerate(row, 1)] for row in rows]
 
 
-def _unquoted(cell: str) -> str:
-    """Undo a spreadsheet's quoting. A CSV reader would let one stray quote swallow the lines after it."""
-    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
-    return quoted[1].replace('""', '"') if quoted else cell
+def _workbook_rows(path: Path) -> list[list[str]]:
+    rows = dict(read_sheets(path)[0].rows)
+    return [rows.get(line, []) for line in range(1, max(rows, default=0) + 1)]
+
+
+def _text_rows(path: Path) -> list[list[str]]:
+    lines = read_lines(path)
+    lists = [quoted_list(line.strip()) for line in lines]
+    delimiter = _delimiter(
+        path, [line if own is None else "" for line, own in zip(lines, lists, strict=True)]
+    )
+    return [_split(line, delimiter) if own is None else own for line, own in zip(lines, lists, strict=True)]
+
+
+def _delimiter(path: Path, lines: Sequence[str]) -> str:
+    """Tabs, unless there are none and another mark is in most lines, or in any line of a .csv."""
+    if any("\t" in line for line in lines):
+        return "\t"
+    unquoted = [re.sub(_QUOTED, "_", line) for line in lines]
+    holders = {mark: [at for at, line in enumerate(unquoted) if mark in line] for mark in ";,|"}
+    mark = max(holders, key=lambda mark: len(holders[mark]))
+    if not holders[mark]:
+        return "\t"
+    if path.suffix.lower() == ".csv" or 2 * len(holders[mark]) > sum(bool(line.strip()) for line in lines):
+        notice(f"{path} has no tabs, so {mark!r} is taken to divide answers.")
+        return mark
+    first = holders[mark][0]
+    report(path, [(first + 1, f"{excerpt(lines[first])} is one answer. Tabs divide answers.")])
+    return "\t"
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    """Undoes a spreadsheet's quoting. A CSV reader would let one stray quote swallow the answers after it."""
+    mark = re.escape(delimiter)
+    cells = re.findall(rf"{_QUOTED}(?:{mark}|$)|([^{mark}]+)", line)
+    return [quoted.replace('""', '"') or plain for quoted, plain in cells]

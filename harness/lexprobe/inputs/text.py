@@ -1,5 +1,7 @@
 """A user's file as text, and how a place in it is named in a message."""
 
+import json
+import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +18,7 @@ Finding = tuple[int, str]
 
 # Copying from a web page or joining files leaves these: zero-width space, word joiner, byte-order mark.
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def fault(path: Path, line: int, message: str) -> LexprobeError:
@@ -41,9 +44,17 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+def clean(path: Path, line: int, text: str) -> str:
+    """`tidy`, for a place in a file. A control character would make a word that only looks right."""
+    text = tidy(text)
+    if _CONTROL.search(text):
+        raise fault(path, line, f"{excerpt(text)} holds a control character. Remove it.")
+    return text
+
+
 def is_comment(text: str) -> bool:
-    """Only with its space, since #hashtag and ##ing are words."""
-    return text.startswith("# ")
+    """A # only with its space, since #hashtag and ##ing are words; or the fence of a pasted code block."""
+    return text.startswith(("# ", "```"))
 
 
 def require_file(path: Path) -> None:
@@ -63,10 +74,14 @@ def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
-    """The file's text in NFC, with \\n for every kind of line end."""
-    fix = "is not UTF-8 text. Save the file as UTF-8 (in Excel: CSV UTF-8, or .xlsx)."
+    """The text of a UTF-8 or UTF-16 file, in NFC, with \\n for every kind of line end.
+
+    A legacy code page is refused: nothing in a file says which one it is, and a guess would change words.
+    """
+    fix = "is not UTF-8 text. Save the file as UTF-8 (in Excel, choose CSV UTF-8)."
+    content = read_bytes(path, max_bytes)
     try:
-        text = read_bytes(path, max_bytes).decode("utf-8-sig")
+        text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         raise fault(path, error.object.count(b"\n", 0, error.start) + 1, f"this {fix}") from None
     if "\0" in text:

@@ -6,7 +6,7 @@ and `1e5` survive wherever a word or a commit is meant, and no YAML tag ever bui
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar, get_args
+from typing import Literal, TypeVar, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -48,7 +48,7 @@ def read_yaml(path: Path, record_type: type[R]) -> R:
                 for key, value in _entries(path, node)
                 if not _is_unset(value, key.value, _record_at(record_type, place))
             }
-        return node.value
+        return _keyword(node.value, _record_at(record_type, place[:-1]), str(place[-1]))
 
     try:
         return record_type.model_validate(convert(root, (), _line(root)))
@@ -107,6 +107,14 @@ def _is_unset(value: yaml.Node, key: str, record_type: type[BaseModel] | None) -
     if field is None or not isinstance(value, yaml.ScalarNode) or value.style:
         return False
     return not value.value or (value.value in _UNSET and field.default is None)
+
+
+def _keyword(text: str, record_type: type[BaseModel] | None, key: str) -> str:
+    """Where a key takes one of a few words, that word in any case: `pooling: CLS`."""
+    field = record_type.model_fields.get(key) if record_type else None
+    parts = (field.annotation, *get_args(field.annotation)) if field else ()
+    words = [word for part in parts if get_origin(part) is Literal for word in get_args(part)]
+    return text.lower() if text.lower() in words else text
 
 
 def _record_at(annotation: object, place: Place) -> type[BaseModel] | None:

@@ -40,15 +40,25 @@ def assemble(
 def replies_of(sitting: Sitting, answers: Sequence[Answer]) -> list[Reply]:
     return [
         Reply(e.id, " / ".join(filter(None, [e.query.term, e.query.other])), e.gold, answer, e.tags)
-        for e, answer in zip(sitting.dataset.examples, answers, strict=True)
+        for e, answer in sorted(zip(sitting.dataset.examples, answers, strict=True), key=lambda p: p[0].line)
     ]
+
+
+def _predicted(sitting: Sitting, path: Path) -> list[Answer]:
+    """An answer per example. The file follows a user's table, whose examples are held sorted."""
+    listed = sorted(sitting.dataset.examples, key=lambda example: example.line)
+    terms = [example.query.term for example in listed]
+    mutual = sitting.task.spec.kind == "neighbours" or set(terms) <= set(sitting.dataset.candidates)
+    rankings = read_predictions(path, terms, terms_may_answer=mutual)
+    by_id = {example.id: ranking for example, ranking in zip(listed, rankings, strict=True)}
+    return [by_id[example.id] for example in sitting.dataset.examples]
 
 
 def score_predictions(sitting: Sitting, path: Path) -> Outcome:
     task = sitting.task
     if task.spec.kind == "similarity":
         raise LexprobeError(f"{task.spec.name} rates pairs, and a predictions file holds ranked lists.")
-    answers = read_predictions(path, len(sitting.dataset.examples))
+    answers = _predicted(sitting, path)
     provenance = Provenance(
         model=path.name,
         model_kind="none",

@@ -1,11 +1,13 @@
 """A user's table as examples, sorted by spelling so that the order of its rows never matters."""
 
 import re
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError
+from lexprobe.inputs.lists import quoted_list
 from lexprobe.inputs.numbers import read_numbers
 from lexprobe.inputs.tables import Row, read_table
 from lexprobe.inputs.text import Finding, excerpt, fault, report, tidy
@@ -21,8 +23,8 @@ Gold = Mapping[str, Mapping[str, int]]
 """Per term, each of its answers with the line that gave it."""
 
 # A comma between digits is part of a name, as in 1,2-dichloroethane.
-_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])|，")
+_MARKS = "[;|\n；、]| / "
 
 
 def read_rankings(
@@ -35,7 +37,7 @@ def read_rankings(
 ) -> Dataset:
     """A query per term. Without a `word_list`, the candidates are the table's own answers."""
     listed = set(read_words(word_list)) if word_list else set()
-    rows = read_table(table, ("term", "answer"), ("group",), columns, multiline="answer")
+    rows = read_table(table, ("term", "answer"), ("group",), columns, several="answer")
     gold = _gold(table, rows, listed, separator)
     _check_case(table, [(line, term) for line, (term, _, _) in rows])
     _check_case(table, [(line, answer) for _, answer, line in _pairs(gold)])
@@ -48,7 +50,11 @@ def read_rankings(
     if len(gold) > 1 and all(term[0].isupper() for term in gold):
         notice(f"{table}: every term is capitalised, so each is prompted as a name, with no article.")
     groups = _groups(table, [(line, term, group) for line, (term, _, group) in rows if term in gold])
-    examples = [_example(term, _query(term), groups, gold=tuple(sorted(gold[term]))) for term in sorted(gold)]
+    lines = {term: line for line, (term, _, _) in reversed(rows)}
+    examples = [
+        _example(term, lines[term], _query(term), groups, gold=tuple(sorted(gold[term])))
+        for term in sorted(gold)
+    ]
     candidates = () if is_open else sorted(listed or {answer for _, answer, _ in _pairs(gold)})
     return Dataset(examples, candidates)
 
@@ -72,7 +78,7 @@ def read_ratings(table: Path, columns: Sequence[str] | None) -> Dataset:
     report(table, repeated)
     groups = _groups(table, members)
     return Dataset(
-        [_example(name, pairs[name][1], groups, rating=scores[pairs[name][0]]) for name in sorted(pairs)]
+        [_example(name, *pairs[name], groups, rating=scores[pairs[name][0]]) for name in sorted(pairs)]
     )
 
 
@@ -83,16 +89,16 @@ def _query(term: str, other: str = "") -> Query:
 
 def _example(
     name: str,
+    line: int,
     query: Query,
     groups: Mapping[str, str],
     gold: tuple[str, ...] = (),
     rating: float | None = None,
 ) -> Example:
     if not groups:
-        return Example(name, query, gold, rating)
-    if name not in groups:
-        return Example(name, query, gold, rating, unit=f"{NO_GROUP} {name}", tags={"group": NO_GROUP})
-    return Example(name, query, gold, rating, unit=groups[name], tags={"group": groups[name]})
+        return Example(name, query, gold, rating, line=line)
+    unit = groups.get(name, f"{NO_GROUP} {name}")
+    return Example(name, query, gold, rating, unit, {"group": groups.get(name, NO_GROUP)}, line=line)
 
 
 def _check_words(table: Path, line: int, *words: str) -> None:
@@ -100,8 +106,6 @@ def _check_words(table: Path, line: int, *words: str) -> None:
         if len(word) > MAX_WORD_LENGTH:
             limit = f"the limit of {MAX_WORD_LENGTH} characters for a word or phrase"
             raise fault(table, line, f"{excerpt(word)} is over {limit}. Is this the right column?")
-        if _CONTROL.search(word):
-            raise fault(table, line, f"{excerpt(word)} holds a control character. Remove it.")
 
 
 def _check_case(table: Path, words: Iterable[tuple[int, str]]) -> None:
@@ -122,8 +126,13 @@ def _gold(table: Path, rows: Sequence[Row], listed: Collection[str], separator: 
     commas: list[Finding] = []
     doubts: list[Finding] = []
     for line, (term, cell, _) in rows:
-        parts = _split(cell, re.escape(separator) + "|\n" if separator else "[;|\n]", listed)
-        answers = parts if separator else [word for part in parts for word in _split(part, _COMMA, listed)]
+        if (quoted := quoted_list(cell)) is not None:
+            answers = parts = list(filter(None, map(tidy, quoted)))
+        elif separator:
+            answers = parts = _split(cell, re.escape(separator) + "|\n", listed)
+        else:
+            parts = _split(cell, _MARKS, listed)
+            answers = [word for part in parts for word in _split(part, _COMMA, listed)]
         _check_words(table, line, term, *answers)
         if len(answers) > len(parts):
             commas.append((line, "commas are taken to divide answers. If they don't, set `separator`."))
@@ -169,6 +178,10 @@ def _check_against_candidates(table: Path, gold: Gold, word_list: Path, listed: 
 
 def _groups(table: Path, members: Sequence[tuple[int, str, str]]) -> dict[str, str]:
     """Each item's group. Intervals resample groups, so an item can be in only one."""
+    counts = Counter(group for _, _, group in members)
+    commonest_last = sorted(counts, key=lambda group: (counts[group], group == _group_key(group), group))
+    spellings = {_group_key(group): group for group in commonest_last}
+    members = [(line, name, spellings[_group_key(group)]) for line, name, group in members]
     groups: dict[str, str] = {}
     for _, name, group in members:
         if group:
@@ -182,7 +195,9 @@ def _groups(table: Path, members: Sequence[tuple[int, str, str]]) -> dict[str, s
                 (line, f"{excerpt(name)} is also in {excerpt(groups[name])}, and counts only there.")
             )
     report(table, findings)
-    _check_case(table, [(line, group) for line, _, group in members])
-    if groups and all(re.fullmatch(r"-?[0-9.,]+", group) for group in groups.values()):
-        notice(f"{table}: the groups are numbers. If they are ratings, use a task.yaml of kind similarity.")
     return groups
+
+
+def _group_key(group: str) -> str:
+    """A group is a label and no word under test, so Birds and birds. are one."""
+    return unicodedata.normalize("NFKC", group).casefold().removesuffix(".") or group

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
-from lexprobe.errors import unknown
+from lexprobe.errors import LexprobeError, unknown
 from lexprobe.files import digest
+from lexprobe.inputs.headers import NoHeaderError, header_key
 from lexprobe.inputs.text import tidy
 from lexprobe.inputs.yaml_files import read_yaml
-from lexprobe.protocols import MASK
+from lexprobe.protocols import MASK, ends_in_slot
 from lexprobe.records import Measure, ModelKind, Name, Record
 from lexprobe.scoring.task import Dataset, Task, TaskSpec
-from lexprobe.scoring.user_data import read_rankings, read_ratings
+from lexprobe.scoring.user_data import NO_GROUP, read_rankings, read_ratings
 
 OPEN = "open"
 DEPTH = 100
@@ -25,6 +26,8 @@ RANKING_MEASURES = {
     "mrr": Measure(formula="reciprocal-rank", depth=DEPTH),
     "map": Measure(formula="average-precision", depth=DEPTH),
 }
+
+_NUMERIC = re.compile(r"[-+]?[\d.,]+")
 
 
 def _check_prompt(prompt: str) -> str:
@@ -52,6 +55,11 @@ class TaskFile(Record):
     summary: str = ""
     version: PositiveInt = 1
 
+    @field_validator("kind", mode="before")
+    @classmethod
+    def _allow_american_spelling(cls, kind: object) -> object:
+        return "neighbours" if str(kind).lower() == "neighbors" else kind
+
     @model_validator(mode="after")
     def _check_keys_suit_kind(self) -> Self:
         if self.kind == "similarity" and (self.candidates or self.separator):
@@ -67,12 +75,7 @@ def read_task(path: str | Path, columns: Sequence[str] | None = None) -> Task:
     is_yaml = path.suffix.lower() in (".yaml", ".yml")
     file = read_yaml(path, TaskFile) if is_yaml else TaskFile(data=path.name)
     table = _beside(path, file.data) if is_yaml else path
-    columns = columns or file.columns
-    if file.kind == "similarity":
-        dataset = read_ratings(table, columns)
-    else:
-        word_list = _beside(path, file.candidates) if file.candidates not in (None, OPEN) else None
-        dataset = read_rankings(table, columns, word_list, file.separator, is_open=file.candidates == OPEN)
+    file, dataset = _read_data(path, table, file, columns or file.columns)
     measures = {"spearman": Measure(formula="spearman")} if file.kind == "similarity" else RANKING_MEASURES
     spec = TaskSpec(
         name=file.name or _name_from(path),
@@ -93,8 +96,37 @@ def read_task(path: str | Path, columns: Sequence[str] | None = None) -> Task:
             raise unknown(f"split of {spec.name}", split, spec.splits)
         return dataset
 
-    content = file.kind, file.language, [asdict(example) for example in dataset.examples], dataset.candidates
+    examples = [(e.id, e.gold, e.rating, e.unit) for e in dataset.examples]
+    content = file.kind, file.language, examples, dataset.candidates
     return Task(spec, digest(*content), load, card=spec.summary)
+
+
+def _read_data(
+    path: Path, table: Path, file: TaskFile, columns: Sequence[str] | None
+) -> tuple[TaskFile, Dataset]:
+    """With no `kind` given, a table headed word1, word2, score holds ratings, and any other pairs."""
+    if file.kind == "similarity":
+        return file, read_ratings(table, columns)
+    undecided = not file.model_fields_set & {"kind", "candidates", "separator", "prompts"}
+    as_ratings = file.model_copy(update={"kind": "similarity"})
+    third = header_key(columns[2]) if columns and len(columns) > 2 else None
+    if undecided and third == "score":
+        return as_ratings, read_ratings(table, columns)
+    word_list = _beside(path, file.candidates) if file.candidates not in (None, OPEN) else None
+    try:
+        dataset = read_rankings(table, columns, word_list, file.separator, is_open=file.candidates == OPEN)
+    except NoHeaderError:
+        if undecided and not columns:
+            with suppress(NoHeaderError):
+                return as_ratings, read_ratings(table, None)
+        raise
+    groups = {example.tags.get("group", NO_GROUP) for example in dataset.examples} - {NO_GROUP}
+    if undecided and third not in (None, "group") and groups and all(map(_NUMERIC.fullmatch, groups)):
+        raise LexprobeError(
+            f"{table}: the third of the columns holds numbers, which may be ratings or groups. Head it"
+            " `score` or `group`, or write a task.yaml with `kind: similarity` or `kind: hypernyms`."
+        )
+    return file, dataset
 
 
 def _beside(task_file: Path, name: str) -> Path:
@@ -111,9 +143,10 @@ def _name_from(path: Path) -> str:
 def _default_methods(file: TaskFile) -> dict[ModelKind, tuple[str, ...]]:
     cosine = ("cosine",)
     hypernyms = file.kind == "hypernyms"
+    leftwards = [name for name, prompt in file.prompts.items() if ends_in_slot(prompt)]
     return {
         "masked-lm": tuple(dict.fromkeys([*file.prompts, "such-as"])) if hypernyms else cosine,
-        "causal-lm": ("type-of",) if hypernyms else cosine,
+        "causal-lm": tuple(dict.fromkeys([*leftwards, "type-of"])) if hypernyms else cosine,
         "encoder": cosine,
         "static": cosine,
         "none": ("constant", "overlap"),
