@@ -38,5 +38,5 @@ tasks:
         note: On the paper's own 863 words.
 
   - name: battig-56
-    summary: The same over all 56 categories, some with labels of several words
+    summary: Name the category of 2,082 words, in all 56 of Battig's categories
     overlaps_development: true
