@@ -140,7 +140,20 @@ def test_a_phrase_has_its_own_vector_or_the_mean_of_its_known_words(load):
 
 @pytest.mark.parametrize("form", ["glove", "text", "binary"])
 def test_odd_words_load_whole(load, form):
-    words = ["ice cream", ". . .", "nan", "null", "None", "NA", "no", "007", "#", '"', "no\u00a0break"]
+    words = [
+        "ice cream",
+        ". . .",
+        "nan",
+        "null",
+        "None",
+        "NA",
+        "no",
+        "007",
+        "\x01",
+        "#",
+        '"',
+        "no\u00a0break",
+    ]
     rows = {word: (number + 0.1, 0.7) for number, word in enumerate(words)}
     text = "".join(f"{word} {x} {y}\n" for word, (x, y) in rows.items())
     model = load({"glove": text, "text": f"{len(rows)} 2\n{text}", "binary": binary(rows)}[form])

@@ -15,7 +15,7 @@ from lexprobe.protocols import Floats
 FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 MAX_WORD_BYTES = 1_000
 
-_KEY = re.compile(rb"\n?([^\x00-\x08 ]*) ")
+_KEY = re.compile(rb"\n?([^\x00 ]*) ")
 _MORE_KEY = re.compile(rb"[^\x00-\x20]{1,60} ")
 
 
