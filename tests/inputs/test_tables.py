@@ -110,7 +110,7 @@ def test_a_long_list_of_findings_is_cut_short_and_counted(file, capsys):
     ("content", "message"),
     [
         ("", "no header with the columns term, answer"),
-        ("word,class\nrobin,bird\n", "It starts with 'word, class'.*--columns"),
+        ("Title,,\nword,class,note\nrobin,bird\n", "seems to be 'word, class, note'.*--columns"),
         ("term,answer\n", "no complete row"),
         ("term,answer,term\na,b,c\n", "more than one column headed 'term'"),
         ("term,answer\nrobin,bird\n,animal\n", "line 3: the term cell is empty"),

@@ -50,13 +50,14 @@ def find_layout(path: Path, required: Sequence[str], optional: Sequence[str], re
     layouts = [layout for layout in found if layout]
     if not layouts:
         head = max(heads, key=_regularity, default=[])
-        first = next((cells for _, cells in head if len(cells) == _regularity(head)[1]), None)
+        filled = [list(filter(str.strip, cells)) for _, cells in head if not is_comment(cells[0])]
+        first = max(filled, key=len, default=None)
         faulty = next((sheet for sheet, own in zip(sheets, heads, strict=True) if not own), None)
         if faulty and faulty.title:
             next(faulty.rows, None)  # raises for a damaged sheet, which is then the cause
         raise NoHeaderError(
             f"{path} has no header with the columns {', '.join(required)}."
-            + (f" It starts with {excerpt(', '.join(first))}." if first else "")
+            + (f" Its header seems to be {excerpt(', '.join(first))}." if first else "")
             + " Name yours in that order with --columns (in a task.yaml, `columns`), or number them, as in"
             " --columns 1,2, if there is no header."
         )

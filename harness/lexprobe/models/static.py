@@ -107,7 +107,7 @@ def _open(path: Path) -> IO[bytes]:
     head = file.read(_HEAD)
     file.seek(0)
     header = _HEADER.match(head)
-    is_text = not (_is_binary(head[header.end() :]) if header else b"\0" in head)
+    is_text = not (_is_binary(head[header.end() :], int(header[2])) if header else b"\0" in head)
     delimiter = table_delimiter(head) if is_text else None
     return as_plain_text(path, file, delimiter) if delimiter else file
 
@@ -130,7 +130,7 @@ def _index_file(
         check_shape(path, *shape)
     body = head[file.seek(header.end() if header else start) :]
     is_fasttext = head.startswith(FASTTEXT_MAGIC)
-    is_word2vec = shape is not None and _is_binary(body)
+    is_word2vec = shape is not None and _is_binary(body, shape[1])
     if b"\0" in head and not (is_fasttext or is_word2vec):
         raise LexprobeError(
             f"{path} is neither UTF-8 text nor a word2vec or fastText .bin file. Save vectors in one of those"
@@ -149,10 +149,10 @@ def _index_file(
     return index, vectors
 
 
-def _is_binary(body: bytes) -> bool:
+def _is_binary(body: bytes, dimensions: int) -> bool:
     """Whether what follows word2vec's header is floats. A line of text is numbers after its word."""
     first_line = body.lstrip().partition(b"\n")[0].split()
-    if sum(bool(NUMBER.fullmatch(field)) for field in first_line[1:]) > 2:
+    if sum(bool(NUMBER.fullmatch(field)) for field in first_line[1:]) >= min(dimensions, 3):
         return False
     text, _ = codecs.utf_8_decode(body, "replace", False)  # the last character may be cut
     return bool(_NOT_TEXT.search(text))

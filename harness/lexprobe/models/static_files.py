@@ -129,11 +129,13 @@ class WordIndex:
         self.offsets.append(offset)
         self.numbers.append(number)
         try:
-            word = unicodedata.normalize("NFC", key.decode())
+            written = key.decode()
         except UnicodeDecodeError:  # word2vec's trainer cuts long words in the middle of a character
             self._skipped.append((number, f"the word {key[:40]!r} is not UTF-8, and is left out."))
             return
-        if (first := self.rows.setdefault(word, row)) != row:
+        word = unicodedata.normalize("NFC", written)
+        # Published vectors have a few words in both Unicode forms, which is nothing to correct.
+        if (first := self.rows.setdefault(word, row)) != row and word == written:
             earlier = f"{self.unit} {self.numbers[first]}"
             self._skipped.append((number, f"{excerpt(word)} repeats {earlier}, whose vector is used."))
 

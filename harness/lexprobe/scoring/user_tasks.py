@@ -75,6 +75,7 @@ def read_task(path: str | Path, columns: Sequence[str] | None = None) -> Task:
     is_yaml = path.suffix.lower() in (".yaml", ".yml")
     file = read_yaml(path, TaskFile) if is_yaml else TaskFile(data=path.name)
     table = _beside(path, file.data) if is_yaml else path
+    columns = columns.split(",") if isinstance(columns, str) else columns
     file, dataset = _read_data(path, table, file, columns or file.columns)
     measures = {"spearman": Measure(formula="spearman")} if file.kind == "similarity" else RANKING_MEASURES
     spec = TaskSpec(

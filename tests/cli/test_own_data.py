@@ -1,0 +1,73 @@
+"""A user's own files, from the command line and from Python."""
+
+import csv
+import json
+
+import lexprobe
+import openpyxl
+import pytest
+
+
+@pytest.fixture
+def model(vectors):
+    return vectors(robin=(1, 0), bird=(1, 0.1), oak=(0, 1), tree=(0.1, 1), trout=(1, 0.2), fish=(-1, 1))
+
+
+@pytest.fixture
+def spreadsheet(tmp_path):
+    """Two terms that `model` gets right, one that it ranks third and one that it lacks, unsorted."""
+    book = openpyxl.Workbook()
+    pairs = [["trout", "fish"], ["robin", "bird"], ["dodo", "bird"], ["oak", "tree"]]
+    for row in [["My terms"], [], ["Word", "Category"], *pairs]:
+        book.active.append(row)
+    book.save(tmp_path / "mine.xlsx")
+    return tmp_path / "mine.xlsx"
+
+
+def test_a_spreadsheet_gives_scores_and_the_items_that_failed(cli, model, spreadsheet, tmp_path):
+    out, columns = tmp_path / "out", ["--columns", "word,category", "--json"]
+    status, output, _ = cli("run", model, "--task", spreadsheet, "--out", out, *columns)
+    [result] = json.loads(output)
+    assert (status, result["task"], result["items"], result["coverage"]) == (0, "mine", 4, 0.75)
+    assert result["metrics"] == pytest.approx({"p@1": 1 / 2, "p@5": 3 / 20, "mrr": 7 / 12, "map": 7 / 12})
+    rankings = out / "rankings" / "mine" / "cosine"
+    rows = csv.DictReader((rankings / "answers.csv").read_text(encoding="utf-8-sig").splitlines())
+    verdicts = {row["term"]: row["verdict"] for row in rows}
+    assert verdicts == {"trout": "lower down", "robin": "right", "dodo": "no answer", "oak": "right"}
+    assert "dodo" in (out / "report.html").read_text(encoding="utf-8")
+    _, output, _ = cli("score", spreadsheet, rankings / "semeval.txt", *columns)
+    assert json.loads(output)[0]["metrics"] == result["metrics"]
+
+
+def test_predictions_follow_the_order_in_which_the_table_first_gives_its_terms(tmp_path):
+    (tmp_path / "pairs.csv").write_text("term,answer\ntrout,fish\noak,tree\ntrout,animal\ndodo,bird\n")
+    (tmp_path / "run.txt").write_text("fish\tanimal\nbird\ttree\n\n")
+    result = lexprobe.score(tmp_path / "pairs.csv", tmp_path / "run.txt")
+    assert (result.metrics["p@1"], result.metrics["map"], result.coverage) == pytest.approx(
+        (1 / 3, 1 / 2, 2 / 3)
+    )
+
+
+def test_predictions_may_answer_each_word_of_a_pair_with_the_other(task, tmp_path):
+    (tmp_path / "run.txt").write_text("auto\ncar\n")
+    assert lexprobe.score(task(car="auto", auto="car"), tmp_path / "run.txt").metrics["p@1"] == 1
+
+
+@pytest.mark.parametrize("columns", ["word,category", ["Word", "Category"]])
+def test_python_takes_the_same_files(model, spreadsheet, columns):
+    [result] = lexprobe.evaluate(model, tasks=spreadsheet, columns=columns)
+    assert (result.metrics["p@1"], result.coverage) == (0.5, 0.75)
+
+
+def test_a_rated_pair_without_a_vector_ranks_lowest(model, tmp_path):
+    rows = "word1;word2;score\nrobin;bird;9,5\nrobin;oak;2\nrobin;fish;1\nrobin;dodo;0,5\n"
+    (tmp_path / "ratings.csv").write_text(rows)
+    [result] = lexprobe.evaluate(model, tasks=tmp_path / "ratings.csv")
+    assert (result.metrics["spearman"], result.coverage) == pytest.approx((1, 0.75))
+
+
+def test_other_headers_give_one_message_that_names_the_option(cli, model, spreadsheet):
+    status, output, error = cli("run", model, "--task", spreadsheet)
+    assert (status, output, error.count("\n")) == (2, "", 1)
+    assert "'Word, Category'" in error
+    assert "--columns" in error
