@@ -36,6 +36,6 @@ def compare(
             write_atomically(path, render(comparison.base, comparison.contrasts))
             notice(f"Wrote {path}")
     if html:
-        from lexprobe.reporting.report import write_comparison_report
+        from lexprobe.reporting.comparison_page import write_comparison_report
 
         notice(f"Wrote {write_comparison_report(html, comparison, sides)}")

@@ -37,10 +37,10 @@ def judged_replies(outcome: Outcome) -> Iterator[Judged]:
     judgement = items.judgements.get("gold") or items.judgements.get(
         result.measures[result.headline].judgement
     )
-    replies = {reply.id: reply for reply in outcome.replies}
+    positions = {item: position for position, item in enumerate(items.ids)}
     tags = [values for _, values in sorted(items.tags.items())]
-    for position, item in enumerate(items.ids):
-        reply = replies.get(item) or Reply(item, item, (), None, {})
+    for reply in outcome.replies or [Reply(item, item, (), None, {}) for item in items.ids]:
+        position = positions[reply.id]
         verdict: Verdict
         if judgement:
             rank = min(judgement.hits[position], default=None)
@@ -58,7 +58,9 @@ def judged_replies(outcome: Outcome) -> Iterator[Judged]:
             answers = [f"{reply.answer:.3f} (rank {ours:g})"] if isinstance(reply.answer, float) else []
             gold = [f"rank {theirs:g}"]
         verdict = verdict if items.answered[position] else "no answer"
-        yield Judged(item, reply.term, verdict, rank, answers, right, gold, [own[position] for own in tags])
+        yield Judged(
+            reply.id, reply.term, verdict, rank, answers, right, gold, [own[position] for own in tags]
+        )
 
 
 def answers_table(outcome: Outcome) -> Table:

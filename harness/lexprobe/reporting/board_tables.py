@@ -11,6 +11,23 @@ from lexprobe.reporting.tables import Cell, Estimate, Table
 from lexprobe.scoring.task import TaskSpec
 
 REFERENCE_GFLOPS = 100
+GAINS_CAPTION = "The change in each task's headline score, by the baseline's best method there."
+KEY = {
+    "Tables": "Tracks are never ranked against each other, nor is a method that answers from its model's "
+    "whole vocabulary against one that ranks given candidates.",
+    "Overall": "The mean of the core tasks' headline scores, each by the first method that the task lists "
+    "for that kind of model. A submission that lacks one of them has no overall rank.",
+    "1=": "A tie: a paired randomisation test can't tell the row from the best one of that rank (p ≥ 0.05).",
+    "No rank": "Stale: the task, method or submission has changed since the run. Tuned: the method was "
+    "tuned on some of these items. Floor: no model was used. Undefined: the metric has no value.",
+    "95% interval": "A bootstrap of the headline score over items, or over groups such as Battig's "
+    "categories. Rows whose intervals overlap can still differ in a paired test.",
+    "†": "A change against the submission's baseline with p < 0.05, after Holm's correction over that "
+    "submission's rows.",
+    "Coverage": "The share of queries that got an answer. The others count as misses.",
+    "Items/s": "Uncached throughput on the hardware named beside it; ≈ means extrapolated from a sample.",
+    "Scaled": f"Items/s on a machine that runs a reference matrix product at {REFERENCE_GFLOPS} GFLOP/s.",
+}
 
 
 def scaled_rate(result: Result) -> float | None:
@@ -68,6 +85,30 @@ def division_table(
     return Table(header, rows, text_columns=3, title=division.title)
 
 
+def submission_table(board: Board, name: str) -> Table:
+    """One submission's rows on every task."""
+    rows: list[list[Cell]] = []
+    for contest in board.contests:
+        for division in contest.divisions:
+            ranked = sum(row.rank is not None for row in division.rows)
+            for row in division.rows:
+                if (result := row.result).submission == name:
+                    named = [contest.task, result.method, metric_label(result.headline)]
+                    place = row.place + f" of {ranked}" * (row.rank is not None)
+                    rows.append([*named, percent(row.score), drawn_interval(result), place, division.title])
+    return Table(["Task", "Method", "Metric", "Score", "95% interval", "Rank", "Among"], rows, text_columns=3)
+
+
+def submissions_table(board: Board) -> Table:
+    kinds = {row.result.submission: row.result.provenance.model_kind for row in board.rows}
+    models = {row.result.submission: row.result.provenance.model for row in board.rows}
+    rows = [
+        [name, models.get(name, own.model), kinds.get(name, ""), own.description or ""]
+        for name, own in board.submissions.items()
+    ]
+    return Table(["Submission", "Model", "Kind", "Description"], rows, text_columns=4)
+
+
 def drawn_interval(result: Result) -> Estimate:
     interval = result.intervals.get(result.headline)
     return Estimate(bounds(interval), result.metrics[result.headline], interval)
@@ -87,7 +128,9 @@ def published_table(spec: TaskSpec) -> Table:
         + [percent(row.metrics[name]) if name in row.metrics else "" for name in names]
         for row in spec.published
     ]
-    return Table(["System", "Source", "Track", *map(metric_label, names)], rows, text_columns=3)
+    return Table(
+        ["System", "Source", "Track", *map(metric_label, names)], rows, 3, "published, for reference"
+    )
 
 
 def published_notes(spec: TaskSpec) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from lexprobe.errors import LexprobeError
 from lexprobe.protocols import Outcome
 from lexprobe.records import Reading, Record, Result
-from lexprobe.reporting.comparison_tables import comparison_text
+from lexprobe.reporting.comparison_text import comparison_text
 from lexprobe.reporting.contrasts import Contrast, Match, contrasts
 from lexprobe.reporting.sides import Side, Source, by_seed, find_sides, outcome_of
 from lexprobe.scoring.paired import aligned, holm
@@ -64,16 +64,22 @@ def _narrowed(side: Side, tasks: Sequence[str], methods: Sequence[str]) -> Side:
 
 
 def compare_sides(base: Side, others: Sequence[Side]) -> Comparison:
-    notes = [note for side in others for note in _checked(base, side)]
+    notes = [note for side in (base, *others) for note in _mixed(side)]
+    for name, group in by_seed(others).items():
+        notes += [note for side in group for note in _checked(base, side, name)]
+    found = [contrast for group in matches(base, others) for contrast in contrasts(group)]
+    return Comparison(base=base.name, contrasts=_corrected(found), notes=list(dict.fromkeys(notes)))
+
+
+def matches(base: Side, others: Sequence[Side]) -> Iterator[list[Match]]:
+    """Task by task, so that one task's items are in memory at a time."""
     groups = by_seed(others)
     by_items = defaultdict(list)
     for result, stored in base.stored:
         by_items[result.task, result.split, result.limit].append((result, stored))
-    found: list[Contrast] = []
     for rows in by_items.values():
-        if matches := list(_matches(base, rows, groups)):
-            found += contrasts(matches)
-    return Comparison(base=base.name, contrasts=_corrected(found), notes=list(dict.fromkeys(notes)))
+        if found := list(_matches(base, rows, groups)):
+            yield found
 
 
 def _counterpart(base: Side, result: Result, side: Side) -> tuple[Result, Outcome | Path] | None:
@@ -106,7 +112,14 @@ def _matches(
                 yield Match(name, before, {run: load(pair[1], run) for run, pair in pairs.items()})
 
 
-def _checked(base: Side, side: Side) -> Iterator[str]:
+def _mixed(side: Side) -> Iterator[str]:
+    """A folder that two runs wrote to, or a submission with stale rows."""
+    if len({result.provenance.submission_hash for result, _ in side.stored}) > 1:
+        models = dict.fromkeys(result.provenance.model for result, _ in side.stored)
+        yield f"The results of {side.name} are not all of one model and settings ({', '.join(models)})."
+
+
+def _checked(base: Side, side: Side, name: str) -> Iterator[str]:
     """Refuse what can't be compared, and note what can be but with care."""
     pairs = [(result, pair[0]) for result, _ in base.stored if (pair := _counterpart(base, result, side))]
     if not pairs:
@@ -128,9 +141,10 @@ def _checked(base: Side, side: Side) -> Iterator[str]:
                 differences[what].append(f"{theirs[what]} against {ours[what]}")
     if differences:
         listed = (f"{what} ({'; '.join(dict.fromkeys(how))})" for what, how in sorted(differences.items()))
-        yield f"{side.name} differs from {base.name} in {', '.join(listed)}."
-    if unpaired := len(side.stored) - len(pairs):
-        yield f"Left out, since {base.name} lacks them: {unpaired} of the results of {side.name}."
+        yield f"{name} differs from {base.name} in {', '.join(listed)}."
+    for own, whose in ((base, base.name), (side, name)):
+        if (unpaired := len(own.stored) - len(pairs)) > 0:
+            yield f"Left out, with no counterpart: {unpaired} of the {len(own.stored)} results of {whose}."
 
 
 def _version(result: Result) -> str:

@@ -1,70 +1,92 @@
-"""A comparison's tables, for a terminal, a paper or a spreadsheet."""
+"""A comparison's tables, for a terminal, a page, a paper or a spreadsheet."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from lexprobe.reporting.contrasts import Change, Contrast, MetricChange, Mover
-from lexprobe.reporting.figures import UNDEFINED, bounds, metric_label, p_value, percent, signed
-from lexprobe.reporting.tables import Table, as_csv, as_latex, as_text
-from lexprobe.reporting.terminal import fitted, wrapped
-
-LISTED_PARTS = 8
-"""Of a tag with more values, a terminal shows those that changed most."""
-LISTED_MOVERS = 5
-KEY = (
-    "† p < 0.05 in a paired randomisation test, with Holm's correction over all {tests} tests. "
-    "Intervals are paired and uncorrected; ± is the standard deviation over seeds."
-)
+from lexprobe.reporting.figures import UNDEFINED, bounds, extent, metric_label, p_value, percent, signed
+from lexprobe.reporting.tables import Cell, Estimate, Table, as_csv, as_latex
 
 
-def by_row(contrasts: Sequence[Contrast]) -> dict[str, list[Contrast]]:
-    """The contrasts of each task and method, under a title."""
+@dataclass(frozen=True)
+class Block:
+    """Every system's contrast with one result of the base."""
+
+    base: str
+    contrasts: Sequence[Contrast]
+
+    @property
+    def first(self) -> Contrast:
+        return self.contrasts[0]
+
+    @property
+    def title(self) -> str:
+        same = all(c.method == c.base_method for c in self.contrasts)
+        return self.first.task + f" by {self.first.method}" * same + f": {extent(self.first)}"
+
+
+def blocks(base: str, contrasts: Sequence[Contrast]) -> list[Block]:
     groups = defaultdict(list)
     for c in contrasts:
-        cut = f", {c.split} split" * (c.split != "test") + ", cut by --limit" * (c.limit is not None)
-        groups[f"{c.task} by {c.method}: {c.items:,} items{cut}"].append(c)
-    return groups
+        groups[c.task, c.split, c.limit, c.base_method].append(c)
+    return [Block(base, group) for group in groups.values()]
 
 
 def key(contrasts: Sequence[Contrast]) -> str:
-    return KEY.format(tests=sum(change.p is not None for c in contrasts for change in c.metrics.values()))
+    tests = sum(change.p is not None for c in contrasts for change in c.metrics.values())
+    return (
+        f"† p < 0.05 in a paired randomisation test, with Holm's correction over all {tests} tests. "
+        "Intervals are paired and uncorrected."
+    ) + " ± is the standard deviation over seeds." * any(len(c.runs) > 1 for c in contrasts)
 
 
-def scores_table(base: str, title: str, contrasts: Sequence[Contrast]) -> Table:
-    """The table to publish: a row per system and a column per metric."""
-    first = contrasts[0].metrics
-    rows = [[base, *(percent(change.base) for change in first.values())]]
-    rows += [[c.other, *(score(m) + mark(m) for m in c.metrics.values())] for c in contrasts]
-    return Table(["model", *map(metric_label, first)], rows, title=title)
+def scores_table(block: Block, *, tests: bool) -> Table:
+    """A row per system and a column per metric. With `tests`, the evidence stands under each row."""
+    base = block.first.metrics
+    rows = [[block.base, *(percent(change.base) for change in base.values())]]
+    for contrast in block.contrasts:
+        changes = contrast.metrics.values()
+        rows.append([contrast.label, *(_score(m) + _mark(m) * (not tests) for m in changes)])
+        if tests:
+            rows.append(["  change", *(signed(m.difference) + _mark(m) for m in changes)])
+            rows.append(["  95% interval", *(bounds(m.interval) for m in changes)])
+            rows.append(["  p, Holm", *(p_value(m.p_holm) for m in changes)])
+    return Table(["Model", *map(metric_label, base)], rows, title=block.title)
 
 
-def score(change: Change) -> str:
-    return percent(change.score) + ("" if change.spread is None else f" ± {percent(change.spread)}")
+def headlines_table(contrasts: Sequence[Contrast]) -> Table:
+    """One system's headline metric on each task."""
+    rows = [[c.task, c.method, metric_label(c.headline), *_tested(c.metrics[c.headline])] for c in contrasts]
+    return Table(["Task", "Method", "Metric", *_TESTED], rows, text_columns=3)
 
 
-def mark(change: MetricChange) -> str:
-    return "†" * change.significant
+def metrics_table(contrast: Contrast) -> Table:
+    rows = [[metric_label(name), *_tested(change)] for name, change in contrast.metrics.items()]
+    return Table(["Metric", *_TESTED], rows)
 
 
-def movement(mover: Mover) -> str:
-    ranks = [UNDEFINED if rank is None else str(rank) for rank in (mover.before, *mover.after)]
-    return f"{ranks[0]}→{'/'.join(ranks[1:])}"
+def parts_table(contrast: Contrast, parts: Mapping[str, Sequence[str]]) -> Table:
+    """The headline metric on the given values of the given tags."""
+    rows: list[list[Cell]] = [
+        [tag, value, f"{contrast.parts[tag][value].items:,}", *_changed(contrast.parts[tag][value])]
+        for tag, values in parts.items()
+        for value in values
+    ]
+    return Table([f"{metric_label(contrast.headline)} by", "Part", "Items", *_CHANGED], rows, text_columns=2)
 
 
-def movement_unit(contrast: Contrast) -> str:
-    return "distance from the gold rank" if contrast.headline == "spearman" else "rank of the first hit"
-
-
-def comparison_text(base: str, contrasts: Sequence[Contrast], notes: Sequence[str]) -> str:
-    """The details first, so that the tables to publish are what stays on the screen."""
-    groups = by_row(contrasts)
-    blocks = [_details(base, title, contrast) for title, group in groups.items() for contrast in group]
-    blocks += [fitted(scores_table(base, title, group), 2) for title, group in groups.items()]
-    return "\n\n".join([*blocks, "\n".join(map(wrapped, [key(contrasts), *(f"Note: {n}" for n in notes)]))])
+def remarks(contrast: Contrast, movers: int) -> Iterator[str]:
+    if contrast.gold_in_training is not None:
+        yield f"Gold pairs that were among the training pairs: {percent(contrast.gold_in_training)}%"
+    unit = "ranks off the gold rank" if contrast.headline == "spearman" else "rank of the first hit"
+    for verb, moved in (("Rose", contrast.rose), ("Fell", contrast.fell)):
+        if moved:
+            yield f"{verb} most ({unit}): {', '.join(map(_movement, moved[:movers]))}"
 
 
 def comparison_latex(base: str, contrasts: Sequence[Contrast]) -> str:
-    tables = [as_latex(scores_table(base, title, group)) for title, group in by_row(contrasts).items()]
+    tables = [as_latex(scores_table(block, tests=False)) for block in blocks(base, contrasts)]
     return "\n\n".join([f"% Needs \\usepackage{{booktabs}}.\n% {key(contrasts)}", *tables]) + "\n"
 
 
@@ -81,43 +103,31 @@ def comparison_csv(base: str, contrasts: Sequence[Contrast]) -> str:
             figures = [change.base, change.score, change.spread, change.difference]
             figures += change.interval or (None, None)
             figures += (change.p, change.p_holm) if isinstance(change, MetricChange) else (None, None)
-            rows.append([c.task, c.method, base, c.other, *names, *("" if f is None else f for f in figures)])
+            rows.append([c.task, c.method, base, c.label, *names, *("" if f is None else f for f in figures)])
     return as_csv(Table(header, rows))
 
 
-def _details(base: str, title: str, contrast: Contrast) -> str:
-    rows = [
-        [metric_label(name), *_cells(m), p_value(m.p_holm) + mark(m)] for name, m in contrast.metrics.items()
-    ]
-    rows += _part_rows(contrast)
-    table = Table(["", "base", "other", "change", "95% CI", "p (Holm)"], rows)
-    lines = [wrapped(f"{contrast.other} against {base}, {title}"), as_text(table)]
-    return "\n".join([*lines, *map(wrapped, _remarks(contrast))])
+_CHANGED = ("Base", "Other", "Change", "95% interval")
+_TESTED = (*_CHANGED, "p, Holm")
 
 
-def _cells(change: Change) -> list[str]:
-    return [percent(change.base), score(change), signed(change.difference), bounds(change.interval)]
+def _changed(change: Change, mark: str = "") -> list[Cell]:
+    drawn = Estimate(bounds(change.interval), change.difference, change.interval)
+    return [percent(change.base), _score(change), signed(change.difference) + mark, drawn]
 
 
-def _part_rows(contrast: Contrast) -> Iterator[list[str]]:
-    label = metric_label(contrast.headline)
-    for tag, parts in contrast.parts.items():
-        shown = list(parts)
-        if len(shown) > LISTED_PARTS:
-            shown.sort(key=lambda value: -(parts[value].difference or 0))
-            shown = shown[:2] + shown[-2:]
-        for value in shown:
-            count = f" ({parts[value].items:,})" * (parts[value].items < contrast.items)
-            yield [f"{label}, {tag}: {value}{count}", *_cells(parts[value]), ""]
+def _tested(change: MetricChange) -> list[Cell]:
+    return [*_changed(change, _mark(change)), p_value(change.p_holm)]
 
 
-def _remarks(contrast: Contrast) -> Iterator[str]:
-    if layers := [(n, c.difference) for n, c in contrast.layers.items() if c.difference is not None]:
-        gains = ", ".join(f"{layer}:{signed(difference)}" for layer, difference in layers)
-        yield f"{metric_label(contrast.headline)} change by layer, on development data: {gains}"
-    if contrast.gold_in_training is not None:
-        yield f"Gold pairs that were among the training pairs: {percent(contrast.gold_in_training)}%"
-    for verb, movers in (("Rose", contrast.rose), ("Fell", contrast.fell)):
-        if movers:
-            listed = ", ".join(f"{mover.term} {movement(mover)}" for mover in movers[:LISTED_MOVERS])
-            yield f"{verb} most ({movement_unit(contrast)}): {listed}"
+def _score(change: Change) -> str:
+    return percent(change.score) + ("" if change.spread is None else f" ± {percent(change.spread)}")
+
+
+def _mark(change: MetricChange) -> str:
+    return "†" * change.significant
+
+
+def _movement(mover: Mover) -> str:
+    before, *after = (UNDEFINED if rank is None else str(rank) for rank in (mover.before, *mover.after))
+    return f"{mover.term} ({before}→{'/'.join(after)})"

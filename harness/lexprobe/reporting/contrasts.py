@@ -9,15 +9,17 @@ import numpy as np
 
 from lexprobe.protocols import Outcome
 from lexprobe.records import Items, Measure, Record, Result, Track
+from lexprobe.reporting.figures import MOST_PARTS, in_order
+from lexprobe.reporting.terms import terms_of
 from lexprobe.scoring.intervals import Column, Interval
 from lexprobe.scoring.metrics import Scores
-from lexprobe.scoring.paired import SIGNIFICANT, Paired, p_value
+from lexprobe.scoring.paired import SIGNIFICANT, Paired, gain, p_value
 from lexprobe.scoring.summary import members
 
 MOVERS = 10
-MOST_PARTS = 100
-"""A tag with more values than this is not broken down."""
 RELATION = "relation"
+TRAINING = ("training", "training pair")
+"""Tags that are shown even if all items share a value: that none was seen is worth knowing."""
 LAYER_TASK = "wordnet-neighbours"
 
 
@@ -61,6 +63,7 @@ class Contrast(Record):
     runs: list[str]
     task: str
     method: str
+    base_method: str
     split: str
     limit: int | None
     track: Track
@@ -74,6 +77,10 @@ class Contrast(Record):
     gold_in_training: float | None
     rose: list[Mover]
     fell: list[Mover]
+
+    @property
+    def label(self) -> str:
+        return f"{self.other} ({len(self.runs)} seeds)" if len(self.runs) > 1 else self.runs[0]
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,7 @@ class Match:
         return next(iter(self.runs.values()))
 
     def columns(self, measure: Measure) -> list[Column]:
-        """The base's column, then the runs'. All take the runs' tags, since only those know their training."""
+        """The base's, then the runs'. They share their tags, since only a tuned run knows its training."""
         tags = self.base.items.tags | self.first.items.tags
         outcomes = (self.base, *self.runs.values())
         return [Column.of(outcome.items.model_copy(update={"tags": tags}), measure) for outcome in outcomes]
@@ -134,7 +141,12 @@ def relation_measures(outcome: Outcome) -> dict[str, Measure]:
 
 def _identity(match: Match) -> dict[str, Any]:
     fields = {"task", "method", "split", "limit", "track", "items", "headline", "gold_in_training"}
-    return {"other": match.other, "runs": list(match.runs), **match.first.result.model_dump(include=fields)}
+    return {
+        "other": match.other,
+        "runs": list(match.runs),
+        "base_method": match.base.result.method,
+        **match.first.result.model_dump(include=fields),
+    }
 
 
 def _metric_columns(match: Match) -> dict[str, list[Column]]:
@@ -146,12 +158,10 @@ def _metric_columns(match: Match) -> dict[str, list[Column]]:
 def _part_columns(match: Match, headline: Sequence[Column]) -> dict[str, dict[str, list[Column]]]:
     relations = {name: match.columns(measure) for name, measure in relation_measures(match.first).items()}
     parts = {RELATION: relations} if relations else {}
-    for tag, values in sorted(match.first.items.tags.items()):
+    for tag, values in sorted(headline[0].items.tags.items()):
         groups = members(values)
-        if tag not in headline[0].measure.where and len(groups) <= MOST_PARTS:
-            parts[tag] = {
-                value: [column.among(part) for column in headline] for value, part in groups.items()
-            }
+        if tag not in headline[0].measure.where and (1 < len(groups) <= MOST_PARTS or tag in TRAINING):
+            parts[tag] = {value: [c.among(groups[value]) for c in headline] for value in in_order(groups)}
     return parts
 
 
@@ -193,12 +203,12 @@ def _movers(match: Match, headline: Sequence[Column]) -> dict[str, list[Mover]]:
         # Many queries go from 0 to 1 on P@1; the rest of the ranking orders them.
         whole = Measure(formula="average-precision", judgement=measure.judgement)
         keys = [_gain([c.scores for c in columns]) for columns in (match.columns(whole), headline)]
-    gain = keys[-1] * headline[0].chosen
-    terms = {reply.id: reply.term for outcome in (match.base, match.first) for reply in outcome.replies}
+    moves = keys[-1] * headline[0].chosen
+    terms = terms_of(match.base, match.first)
 
     def furthest(sign: int) -> list[Mover]:
         order = np.lexsort([np.array(ids), *(-sign * key for key in keys)])
-        moved = order[sign * gain[order] > 1e-12][:MOVERS]
+        moved = order[sign * moves[order] > 1e-12][:MOVERS]
         before, *after = (_standing(own, measure, moved.tolist()) for own in items)
         return [
             Mover(
@@ -211,8 +221,7 @@ def _movers(match: Match, headline: Sequence[Column]) -> dict[str, list[Mover]]:
 
 
 def _gain(scores: Sequence[Scores]) -> Scores:
-    gain: Scores = np.mean(scores[1:], axis=0) - scores[0]
-    return gain
+    return gain(scores[0], scores[1:])
 
 
 def _rank_errors(items: Items) -> Scores:

@@ -1,6 +1,7 @@
 """How figures and their names are written in tables."""
 
 from collections.abc import Iterable
+from typing import Protocol
 
 from lexprobe.records import Result
 from lexprobe.scoring.task import TaskSpec
@@ -48,12 +49,20 @@ def in_order(values: Iterable[str]) -> list[str]:
     return sorted(values, key=lambda value: (value == "low", value))
 
 
-def extent(result: Result) -> str:
-    """Which of its task's items a result covers."""
-    split = f", {result.split} split" * (result.split != "test")
-    return f"{result.items:,} item{'s' * (result.items != 1)}{split}" + ", cut by --limit" * bool(
-        result.limit
-    )
+class Extent(Protocol):
+    """Which of a task's items were scored."""
+
+    @property
+    def items(self) -> int: ...
+    @property
+    def split(self) -> str: ...
+    @property
+    def limit(self) -> int | None: ...
+
+
+def extent(run: Extent) -> str:
+    split = f", {run.split} split" * (run.split != "test")
+    return f"{run.items:,} item{'s' * (run.items != 1)}{split}" + ", cut by --limit" * bool(run.limit)
 
 
 def sentence(text: str) -> str:

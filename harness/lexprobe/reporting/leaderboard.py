@@ -21,24 +21,6 @@ _OPENING = """\
 `lexprobe leaderboard` writes this file from `submissions/`. Scores are percentages.
 Only rows in one table compete: see [how to read it](#how-to-read-it)."""
 
-_KEY = f"""\
-## How to read it
-
-- **Tables.** Tracks are never ranked against each other, nor is a method that answers from its model's whole
-  vocabulary against one that ranks given candidates.
-- **Overall.** The mean of the core tasks' headline scores, each by the first method that the task lists for
-  that kind of model. A submission that lacks one of them has no overall rank.
-- **`1=`** is a tie: a paired randomisation test can't tell the row from the best one of that rank (p ≥ 0.05).
-- **No rank.** `stale`: the task, method or submission has changed since the run. `tuned`: the method was
-  tuned on some of these items. `floor`: no model was used. `undefined`: the metric has no value.
-- **95% interval.** A bootstrap of the headline score over items, or over groups such as Battig's categories.
-- **†** marks a change against the submission's baseline with p < 0.05, after Holm's correction over that
-  submission's rows.
-- **Coverage** is the share of queries that got an answer. The others count as misses.
-- **Items/s** is uncached throughput on the hardware named beside it; ≈ means extrapolated from a sample.
-  **Scaled** is the same on a machine that runs a reference matrix product at
-  {tables.REFERENCE_GFLOPS} GFLOP/s."""
-
 
 def leaderboard_path(root: Path) -> Path:
     return (root if root.name not in ("", "..") else root.resolve()).parent / "leaderboard.md"
@@ -53,9 +35,12 @@ def write_leaderboard(root: Path, tasks: Mapping[str, Task], stale: Staleness) -
 def leaderboard_markdown(board: Board) -> str:
     keys = tables.machines(board.rows)
     blocks = [_OPENING, *_overview(board)]
+    if board.gains:
+        blocks += ["## Against baselines", tables.GAINS_CAPTION, as_markdown(tables.gains_table(board.gains))]
     for contest in board.contests:
         blocks += _task_section(board, contest, keys)
-    blocks.append(_KEY)
+    blocks += ["## Submissions", as_markdown(tables.submissions_table(board)), "## How to read it"]
+    blocks.append("\n".join(f"- **{term}**: {meaning}" for term, meaning in tables.KEY.items()))
     if keys:
         blocks.append(as_markdown(tables.machines_table(keys)))
     return "\n\n".join(blocks) + "\n"
@@ -84,8 +69,7 @@ def _task_section(board: Board, contest: Contest, keys: Mapping[str, str]) -> It
     if (stale := tables.stale_table(contest.rows)).rows:
         yield _details("Why rows are stale", as_markdown(stale))
     if spec and spec.published:
-        yield "**Published**, for reference"
-        yield as_markdown(tables.published_table(spec))
+        yield from _folded(tables.published_table(spec), TASK_ROWS)
         if notes := tables.published_notes(spec):
             yield "\n".join(f"- {markdown_text(note)}" for note in notes)
 

@@ -19,7 +19,7 @@ from lexprobe.reporting.store import (
     submission_folders,
 )
 
-_SEED = re.compile(r"[-_.]?seed[-_]?\d+$")
+_SEED = re.compile(r"[-_.]?seed[-_]?\d+(?=$|:)")
 
 
 class Scored(list[Result]):
@@ -33,7 +33,7 @@ class Scored(list[Result]):
 Source = str | os.PathLike[str] | Sequence[Result] | Sequence[Outcome]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Side:
     name: str
     stored: Sequence[tuple[Result, Outcome | Path]]
@@ -55,6 +55,10 @@ def find_sides(sources: Sequence[Source], root: Path) -> list[Side]:
         else _given_side(source)
         for source in sources
     ]
+    # A run that is named twice would pass for two seeds.
+    sides[1:] = {
+        (side.folder.resolve() if side.folder else side, side.method): side for side in sides[1:]
+    }.values()
     uses = Counter(side.name for side in sides)
     return [
         side if uses[side.name] == 1 else replace(side, name=f"{side.name} #{number}")
@@ -68,12 +72,14 @@ def by_seed(sides: Sequence[Side]) -> dict[str, list[Side]]:
     for side in sides:
         groups[_recipe(side) or _SEED.sub("-seed", side.name), side.method].append(side)
     named: dict[str, list[Side]] = {}
-    for group in groups.values():
-        name = group[0].name
-        if len(group) > 1:
-            shared = os.path.commonprefix([side.name for side in group])
-            name = f"{re.sub(r'([-_.]?seed)?[-_.]?[0-9]*$', '', shared) or name} ({len(group)} seeds)"
-        named[name if name not in named else f"{group[0].name} ({len(group)} seeds)"] = group
+    for first, *rest in groups.values():
+        stem = re.sub(r"[-_.]?(seed|s)?[-_]?\d+(?=$|:)", "", first.name) if rest else first.name
+        free = (
+            stem
+            and stem not in named
+            and all(side.name != stem for side in sides if side not in (first, *rest))
+        )
+        named[stem if free else first.name] = [first, *rest]
     return named
 
 

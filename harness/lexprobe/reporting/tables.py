@@ -68,7 +68,14 @@ def as_text(table: Table) -> str:
     ]
     height = max(map(len, stacks))
     header = ["\n".join([""] * (height - len(stack)) + stack) for stack in stacks]
-    body = tabulate(rows, header, "simple", disable_numparse=True, colalign=aligns if rows else None)
+    body = tabulate(
+        rows,
+        header,
+        "simple",
+        disable_numparse=True,
+        preserve_whitespace=True,
+        colalign=aligns if rows else None,
+    )
     return f"{printable(table.title)}\n{body}" if table.title else body
 
 

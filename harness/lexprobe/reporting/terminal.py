@@ -33,7 +33,7 @@ def overall_table(standing: Overall) -> str:
     blocks = []
     for league in standing.leagues:
         table = league_table(league, standing.tasks)
-        blocks += [f"{wrapped(f'overall: {league.title}')}\n{fitted(replace(table, title=''), 3)}"]
+        blocks += [f"{wrapped(f'overall: {league.title}')}\n{fitted(replace(table, title=''), 4)}"]
     if standing.incomplete:
         names = ", ".join(standing.incomplete)
         blocks.append(wrapped(f"Incomplete, so without an overall rank: {names}"))
@@ -50,12 +50,30 @@ def fitted(table: Table, keep: int, tail: int = 0) -> str:
     """Drop columns from the right until the table fits, but none of the first `keep` or the last `tail`."""
     count = len(table.header)
     for end in range(count - tail, keep - 1, -1):
-        columns = [*range(end), *range(count - tail, count)]
-        header, *rows = ([line[c] for c in columns] for line in (table.header, *table.rows))
-        text = as_text(replace(table, header=list(map(str, header)), rows=rows))
-        if max(map(len, text.splitlines())) <= WIDTH:
+        if _fits(text := _columns(table, [*range(end), *range(count - tail, count)])):
             break
     return text
+
+
+def in_pieces(table: Table) -> str:
+    """A wide table as several, one under another, that repeat its text columns."""
+    named, figures = range(table.text_columns), range(table.text_columns, len(table.header))
+    for count in range(1, len(figures) + 1):
+        step = -(-len(figures) // count)
+        starts = range(0, len(figures), step)
+        pieces = [_columns(replace(table, title=""), [*named, *figures[n : n + step]]) for n in starts]
+        if all(map(_fits, pieces)):
+            break
+    return f"{wrapped(table.title)}\n" + "\n\n".join(pieces)
+
+
+def _columns(table: Table, columns: Sequence[int]) -> str:
+    rows = [[row[column] for column in columns] for row in table.rows]
+    return as_text(replace(table, header=[table.header[column] for column in columns], rows=rows))
+
+
+def _fits(text: str) -> bool:
+    return max(map(len, text.splitlines())) <= WIDTH
 
 
 def _task_block(contest: Contest, several: bool) -> str:

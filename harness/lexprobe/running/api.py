@@ -6,6 +6,7 @@ from typing import Any
 
 from lexprobe.models.served import ServedModel
 from lexprobe.records import Pooling, Result
+from lexprobe.reporting.sides import Scored
 from lexprobe.running.contender import Contender
 from lexprobe.running.entry import Entry
 from lexprobe.running.options import Options
@@ -58,7 +59,7 @@ def evaluate(
     sweep = Sweep(sittings(_listed(tasks), split, limit, columns), _listed(methods), prompts or {})
     reading = {"layer": layer, "pooling": pooling, "prefix": prefix, "vectors": vectors}
     contender = _contender(model, Options(**options), reading)
-    return [outcome.result for outcome in sweep.run([contender], Path(out) if out else None)]
+    return Scored(sweep.run([contender], Path(out) if out else None))
 
 
 def score(

@@ -1,0 +1,30 @@
+"""The words behind the ids of stored items, which hold none of a third party's text."""
+
+from contextlib import suppress
+from functools import cache
+
+from lexprobe.errors import LexprobeError
+from lexprobe.protocols import Outcome
+from lexprobe.scoring.catalog import all_tasks
+from lexprobe.scoring.downloads import data_folder
+
+
+def terms_of(*outcomes: Outcome) -> dict[str, str]:
+    """By id: from the replies, or else from the task's data where that needs no download."""
+    if replied := {reply.id: reply.term for outcome in outcomes for reply in outcome.replies}:
+        return replied
+    result = outcomes[0].result
+    numbered = all(any(map(str.isdigit, item)) for item in outcomes[0].items.ids)
+    return _loaded(result.task, result.split, result.provenance.data_hash) if numbered else {}
+
+
+@cache
+def _loaded(name: str, split: str, data_hash: str) -> dict[str, str]:
+    task = all_tasks().get(name)
+    if task and task.data_hash == data_hash and all((data_folder() / s.file).is_file() for s in task.sources):
+        with suppress(LexprobeError):
+            return {
+                example.id: " / ".join(filter(None, [example.query.term, example.query.other]))
+                for example in task.load(split).examples
+            }
+    return {}
