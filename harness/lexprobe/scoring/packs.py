@@ -116,7 +116,7 @@ def _task(path: Path, entry: Entry, card: str) -> Task:
         except (ImportError, AttributeError) as error:
             raise LexprobeError(f"{path}: can't import the reader {reader}: {error}") from error
         files = bundled | fetch_all(spec.name, sources)
-        return _checked(read(TaskData(spec.name, split, files)), f"{path}: the reader {reader}")
+        return _checked(spec, read(TaskData(spec.name, split, files)), f"{path}: the reader {reader}")
 
     hashes = [*map(file_digest, bundled.values()), *(source.sha256 for source in sources)]
     return Task(spec, digest(sorted(hashes)), load, card, sources)
@@ -131,10 +131,12 @@ def fetch_all(task: str, sources: Sequence[Source]) -> dict[str, Path]:
         raise UnavailableError(f"{error}{others}") from error
 
 
-def _checked(dataset: Dataset, reader: str) -> Dataset:
+def _checked(spec: TaskSpec, dataset: Dataset, reader: str) -> Dataset:
     """Candidates are put in order here, since that order breaks ties."""
     if not (isinstance(dataset, Dataset) and dataset.examples):
         raise LexprobeError(f"{reader} must return a Dataset with at least one example.")
+    if spec.kind in ("hypernyms", "neighbours") and spec.candidates != "none" and not dataset.candidates:
+        raise LexprobeError(f"{reader} gives no candidates. Add them, or set `candidates: none`.")
     [(commonest, count)] = Counter(example.id for example in dataset.examples).most_common(1)
     if count > 1:
         raise LexprobeError(f"{reader} gives {count} examples the id {commonest!r}. Give each its own.")
@@ -149,11 +151,12 @@ def _bundled(path: Path, entry: Entry) -> dict[str, Path]:
 
 
 def _sources(path: Path, entry: Entry) -> tuple[Source, ...]:
-    listed = read_sources(path.with_name("sources.tsv")) if entry.downloads else []
+    table = path.with_name("sources.tsv")
+    listed = read_sources(table) if entry.downloads and table.is_file() else []
     chosen: list[Source] = []
     for pattern in entry.downloads:
         if not (matches := [source for source in listed if fnmatchcase(source.file, pattern)]):
-            raise LexprobeError(f"{path}: no file in sources.tsv matches the download {pattern!r}.")
+            raise LexprobeError(f"{path}: no sources.tsv beside it has a file that matches {pattern!r}.")
         chosen += matches
     return tuple(dict.fromkeys(chosen))
 

@@ -1,0 +1,48 @@
+import os
+
+import pytest
+from lexprobe.scoring.catalog import all_tasks
+from lexprobe.scoring.judging import judge
+from lexprobe.scoring.metrics import metric
+from lexprobe.scoring.packs import TaskData
+
+
+@pytest.fixture(scope="session")
+def load():
+    """A real split. A downloaded task's is read from LEXPROBE_DATA, or the test is skipped."""
+    loaded = {}
+
+    def split_of(name, split="test"):
+        task = all_tasks()[name]
+        if task.sources and not os.environ.get("LEXPROBE_DATA"):
+            pytest.skip("needs LEXPROBE_DATA")
+        if (name, split) not in loaded:
+            loaded[name, split] = task.load(split)
+        return loaded[name, split]
+
+    return split_of
+
+
+@pytest.fixture
+def files(tmp_path):
+    """What a reader gets, made of texts by file name."""
+
+    def make(texts, name="task", split="test"):
+        paths = {file: tmp_path / str(number) for number, file in enumerate(texts)}
+        for file, text in texts.items():
+            paths[file].write_text(text, encoding="utf-8")
+        return TaskData(name, split, paths)
+
+    return make
+
+
+@pytest.fixture
+def scores():
+    """A task's metrics for a list of words per example."""
+
+    def of(name, dataset, rankings):
+        spec = all_tasks()[name].spec
+        items = judge(spec, dataset, [[(word, 0.0) for word in ranking] for ranking in rankings])
+        return {name: metric(items, measure) for name, measure in spec.measures.items()}
+
+    return of
