@@ -56,13 +56,14 @@ def leaderboard(
 
 
 def _check(submissions: Path) -> None:
+    from lexprobe.methods.catalog import find_method
     from lexprobe.progress import notice
     from lexprobe.reporting.checking import leaderboard_problems
     from lexprobe.reporting.tables import printable
     from lexprobe.running.staleness import stale_reason
     from lexprobe.scoring.catalog import all_tasks
 
-    problems = leaderboard_problems(submissions, all_tasks(), stale_reason)
+    problems = leaderboard_problems(submissions, all_tasks(), stale_reason, find_method)
     for problem in problems:
         notice(printable(problem))
     if problems:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError
-from lexprobe.records import FLOORS, Result, Submission
+from lexprobe.records import FLOORS, Items, Result, Submission
 from lexprobe.reporting.standings import Contest, Overall, Row, contests, overall
 from lexprobe.reporting.store import read_outcomes, read_results, read_submission, submission_folders
 from lexprobe.scoring.paired import SIGNIFICANT, holm, randomisation_test
@@ -89,13 +89,20 @@ def _rows(root: Path, stale: Staleness) -> list[Row]:
             result, items = outcome.result, outcome.items
             if not barred(folder, result):
                 row = Row.of(result, items, stale(folder, result))
-                rows[row] = hash(frozenset(zip(items.ids, items.units or items.ids, strict=True)))
+                rows[row] = _questions(result, items)
                 counts[result.task][rows[row]] += row.stale is None
     usual = {task: own.most_common(1)[0][0] for task, own in counts.items()}
     return [
         row if row.stale or which == usual[row.result.task] else replace(row, stale=OTHER_ITEMS)
         for row, which in rows.items()
     ]
+
+
+def _questions(result: Result, items: Items) -> int:
+    """A hash of what doesn't depend on the answers: each item's id, unit and gold."""
+    judgement = items.judgements.get(result.measures[result.headline].judgement)
+    gold = judgement.gold if judgement else items.gold_ranks
+    return hash(frozenset(zip(items.ids, items.units or items.ids, gold, strict=True)))
 
 
 def _gains(rows: Sequence[Row], name: str, baseline: str | None) -> list[Gain]:

@@ -1,12 +1,13 @@
 """`leaderboard --check`: whether what is committed follows from its items. It needs no model or task data."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import Protocol
 
 from lexprobe.errors import LexprobeError
 from lexprobe.protocols import Outcome
-from lexprobe.records import FLOORS, Items, Result, Submission
+from lexprobe.records import FLOORS, Items, Result, Submission, Track
 from lexprobe.reporting.board import OTHER_ITEMS, Staleness, barred, read_board, result_folders
 from lexprobe.reporting.leaderboard import leaderboard_markdown, leaderboard_path
 from lexprobe.reporting.standings import TRACKS
@@ -18,7 +19,19 @@ TOLERANCE = 2e-6
 """Intervals are stored to six places, and another machine may round the last one the other way."""
 
 
-def leaderboard_problems(root: Path, tasks: Mapping[str, Task], stale: Staleness) -> list[str]:
+class Declared(Protocol):
+    """What a method says of itself."""
+
+    track: Track
+    tuned: bool
+
+
+FindMethod = Callable[[str, Mapping[str, str]], Declared]
+
+
+def leaderboard_problems(
+    root: Path, tasks: Mapping[str, Task], stale: Staleness, find: FindMethod
+) -> list[str]:
     """Each names its file. A stale row is no problem: the leaderboard says that it is stale."""
     folders = result_folders(root)
     problems = [
@@ -27,7 +40,7 @@ def leaderboard_problems(root: Path, tasks: Mapping[str, Task], stale: Staleness
         if stray.parent not in folders
     ]
     for folder in folders:
-        problems += _folder_problems(folder, tasks, stale)
+        problems += _folder_problems(folder, tasks, stale, find)
     if problems:
         return problems
     board = read_board(root, tasks, stale)
@@ -44,7 +57,9 @@ def leaderboard_problems(root: Path, tasks: Mapping[str, Task], stale: Staleness
     return problems
 
 
-def _folder_problems(folder: Path, tasks: Mapping[str, Task], stale: Staleness) -> Iterator[str]:
+def _folder_problems(
+    folder: Path, tasks: Mapping[str, Task], stale: Staleness, find: FindMethod
+) -> Iterator[str]:
     try:
         submission = None if folder.name == FLOORS else read_submission(folder)
     except LexprobeError as error:
@@ -59,10 +74,15 @@ def _folder_problems(folder: Path, tasks: Mapping[str, Task], stale: Staleness) 
             result = outcome.result
             found = [*_filing(folder, path, result), *_impossible(outcome.items), *_edited(outcome)]
             if result.task in tasks and stale(folder, result) is None:
-                found += _against_definitions(result, tasks[result.task].spec, submission)
+                spec = tasks[result.task].spec
+                found += _against_definitions(result, spec, find(result.method, spec.prompts), submission)
+            if outcome.replies:
+                found.append("it holds a task's words, as `run --out` stores them. Use `lexprobe submit`.")
             yield from (f"{path}: {problem}" for problem in found)
         except LexprobeError as error:
             yield str(error)
+        except OverflowError:
+            yield f"{path}: it holds a number too large for a rank or a count"
 
 
 def _filing(folder: Path, path: Path, result: Result) -> Iterator[str]:
@@ -105,11 +125,17 @@ def _agree(stored: object, computed: object) -> bool:
     return stored == computed
 
 
-def _against_definitions(result: Result, spec: TaskSpec, submission: Submission | None) -> Iterator[str]:
+def _against_definitions(
+    result: Result, spec: TaskSpec, method: Declared, submission: Submission | None
+) -> Iterator[str]:
     if (result.headline, result.measures) != (spec.headline, spec.measures):
         yield f"its metrics are not defined as in version {spec.version} of {spec.name}"
+    if method.tuned and spec.overlaps_development and not result.tuned_on_items:
+        yield f"{result.method} was tuned on items of {spec.name}, but the result doesn't say so"
+    tracks = {"method": method.track}
     if submission:
         tuned = submission.inject or submission.trained_on or submission.baseline
-        least = submission.track or ("undeclared" if tuned else "unsupervised")
-        if TRACKS.index(result.track) < TRACKS.index(least):
-            yield f"its track is {result.track}, but its submission's is {least}"
+        tracks["submission"] = submission.track or ("undeclared" if tuned else "unsupervised")
+    for whose, track in tracks.items():
+        if TRACKS.index(result.track) < TRACKS.index(track):
+            yield f"its track is {result.track}, but its {whose}'s is {track}"

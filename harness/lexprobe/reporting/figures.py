@@ -35,7 +35,7 @@ def rate(value: float | None) -> str:
 def metric_label(name: str) -> str:
     if name in _LABELS:
         return _LABELS[name]
-    return "-".join(_LABELS.get(part, part.replace("p@", "P@")) for part in name.split("-"))
+    return " ".join(_LABELS.get(part, part.replace("p@", "P@")) for part in name.split("-"))
 
 
 def shown_metrics(result: Result, spec: TaskSpec | None) -> list[str]:

@@ -61,6 +61,6 @@ def _block(
         rows += [ours(result) for result in results if result.method == method]
         rows += [theirs(row, "↳ published") for row in cited if row.method == method]
     rows += [theirs(row, row.system) for row in cited if row.method not in methods]
-    header = ["method", *(metric_label(name).replace("-without-x", " no x") for name in names)]
+    header = ["method", *(metric_label(name).replace("without x", "no x") for name in names)]
     table = Table(header, rows, title=f"{title}: {results[0].items:,} items")
     return "\n".join([as_text(table), *(wrapped(f"[{n}] {note}") for n, note in enumerate(notes, start=1))])

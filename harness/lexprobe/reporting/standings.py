@@ -132,7 +132,11 @@ def contests(rows: Iterable[Row], specs: Mapping[str, TaskSpec]) -> list[Contest
     by_task: dict[str, list[Row]] = {name: [] for name in specs}
     for row in rows:
         by_task.setdefault(row.result.task, []).append(row)
-    return [Contest(task, specs.get(task), _divisions(own)) for task, own in by_task.items() if own]
+    return [
+        Contest(task, specs.get(task), _divisions(own, specs.get(task)))
+        for task, own in by_task.items()
+        if own
+    ]
 
 
 def overall(rows: Iterable[Row], tasks: Sequence[TaskSpec]) -> Overall:
@@ -170,23 +174,24 @@ def run_overall(ranked: Sequence[Contest]) -> Overall:
     return overall(rows if several else [], [contest.spec for contest in ranked if contest.spec])
 
 
-def _divisions(rows: Iterable[Row]) -> list[Division]:
+def _divisions(rows: Iterable[Row], spec: TaskSpec | None) -> list[Division]:
     """By track and vocabulary, and then the floors."""
     groups = defaultdict(list)
     for row in sorted(rows, key=_best_first):
         result = row.result
-        floor = result.submission == FLOORS and result.track == "unsupervised"
-        key = (len(TRACKS), False) if floor else (TRACKS.index(result.track), result.vocabulary == "closed")
-        groups[key].append(row)
-    return [
-        Division(
-            f"{TRACKS[track]}, {'given candidates' if closed else 'open vocabulary'}"
-            if track < len(TRACKS)
-            else "floors, with no model",
-            _ranked(group),
+        if result.submission == FLOORS and result.track == "unsupervised":
+            groups[len(TRACKS), False, "floors, with no model"].append(row)
+            continue
+        closed = result.vocabulary == "closed"
+        asked = (
+            ""
+            if spec and spec.candidates == "none"
+            else ", given candidates"
+            if closed
+            else ", open vocabulary"
         )
-        for (track, closed), group in sorted(groups.items())
-    ]
+        groups[TRACKS.index(result.track), closed, result.track + asked].append(row)
+    return [Division(title, _ranked(group)) for (_, _, title), group in sorted(groups.items())]
 
 
 def _counts(result: Result, specs: Mapping[str, TaskSpec]) -> bool:

@@ -67,21 +67,18 @@ def as_text(table: Table) -> str:
         for name, width in zip(table.header, widths, strict=True)
     ]
     height = max(map(len, stacks))
-    header = ["\n".join([""] * (height - len(stack)) + stack) for stack in stacks]
-    body = tabulate(
-        rows,
-        header,
-        "simple",
-        disable_numparse=True,
-        preserve_whitespace=True,
-        colalign=aligns if rows else None,
+    # As rows, since tabulate would pad each heading by two more columns.
+    header = list(zip(*([""] * (height - len(stack)) + stack for stack in stacks), strict=True))
+    text = tabulate(
+        [*header, *rows], (), "plain", disable_numparse=True, preserve_whitespace=True, colalign=aligns
     )
-    return f"{printable(table.title)}\n{body}" if table.title else body
+    lines = text.split("\n")
+    lines.insert(height, "-" * max(map(len, lines)))
+    return "\n".join([printable(table.title), *lines] if table.title else lines)
 
 
 def as_markdown(table: Table) -> str:
     """Unpadded, so that a new row changes one line of the file."""
-
     rule = [":--" if column < table.text_columns else "--:" for column in range(len(table.header))]
     lines = [map(markdown_text, table.header), rule, *(map(markdown_text, row) for row in table.rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
