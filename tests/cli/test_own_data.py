@@ -2,6 +2,9 @@
 
 import csv
 import json
+import re
+import shlex
+from pathlib import Path
 
 import lexprobe
 import openpyxl
@@ -71,3 +74,24 @@ def test_other_headers_give_one_message_that_names_the_option(cli, model, spread
     assert (status, output, error.count("\n")) == (2, "", 1)
     assert "'Word, Category'" in error
     assert "--columns" in error
+
+
+def test_the_examples_in_the_docs_run(cli, checkpoint, vectors, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "own-data.md").read_text(encoding="utf-8")
+    tiny = vectors(whisk=(1, 0), utensil=(1, 0.1), basil=(0, 1), cup=(1, 1), mug=(1, 2))
+    page = re.sub(r"MODEL|sentence-transformers/[\w-]+", tiny.name, page)
+    monkeypatch.chdir(tmp_path)
+    for name, content in re.findall(r"(?s)Save this as `(.+?)`.*?```\w+\n(.*?)```", page):
+        Path(name).write_text(content, encoding="utf-8")
+    Path("labels.txt").write_text("utensil\ntool\nspice\ndessert\ncookware\nherb\nbird\n")
+    Path("bare.tsv").write_text("whisk\tutensil\n")
+    Path("answers.txt").write_text(re.search("printf '(.*)'", page)[1].encode().decode("unicode_escape"))
+    book = openpyxl.Workbook()
+    book.active.append(["word", "category"])
+    book.active.append(["whisk", "utensil"])
+    book.save("terms.xlsx")
+    commands = re.findall(r"(?m)^lexprobe (.*)", page)
+    assert [cli(*shlex.split(command))[0] for command in commands] == [0] * 6
+    exec(re.search(r"(?s)```python\n(.*?)```", page)[1], {})
+    results = lexprobe.evaluate(checkpoint(), tasks="task.yaml")
+    assert (results[0].method, results[0].vocabulary) == ("in-kitchen", "closed")

@@ -12,7 +12,7 @@ from lexprobe.inputs.text import excerpt, read_lines, report
 from lexprobe.progress import notice
 from lexprobe.protocols import Ranking
 
-_QUOTED = r' *"((?:[^"]|"")*+)" *'
+_QUOTED = r'"((?:[^"]|"")*+)"'
 
 
 def read_predictions(path: Path, terms: Sequence[str], *, terms_may_answer: bool = False) -> list[Ranking]:
@@ -74,5 +74,5 @@ def _delimiter(path: Path, lines: Sequence[str]) -> str:
 def _split(line: str, delimiter: str) -> list[str]:
     """Undoes a spreadsheet's quoting. A CSV reader would let one stray quote swallow the answers after it."""
     mark = re.escape(delimiter)
-    cells = re.findall(rf"{_QUOTED}(?:{mark}|$)|([^{mark}]+)", line)
+    cells = re.findall(rf" *{_QUOTED} *(?:{mark}|$)|([^{mark}]+)", line)
     return [quoted.replace('""', '"') or plain for quoted, plain in cells]

@@ -34,6 +34,7 @@ def read_table(
     """
     roles = [*required, *optional]
     layout = _layout(path, required, optional, columns, several)
+    headed = max((at for at, name in enumerate(layout.header, 1) if name.strip()), default=0)
     first_lines: dict[tuple[str, ...], int] = {}
     empty: list[Finding] = []
     repeated: list[Finding] = []
@@ -46,7 +47,7 @@ def read_table(
             _value(path, line, [raw[at] for at in positions if at < len(raw)], role == several)
             for role, positions in zip(roles, layout.positions, strict=True)
         )
-        if layout.header and (stray := _stray(raw, layout.header)):
+        if headed and (stray := next(filter(str.strip, raw[headed:]), "")):  # it may be a further answer
             unheaded.append((line, f"{excerpt(stray)} is in a column with no header, and is not read."))
         if "" in cells[: len(required)]:
             if not cells[0] and cells[1]:  # this may mean "as above", and it may be a slip
@@ -105,14 +106,6 @@ def _value(path: Path, line: int, cells: Sequence[str], several: bool) -> str:
     if several:
         cells = [part for cell in cells for part in (cell.split("\n") if "\n" in cell else [cell])]
     return "\n".join([text for cell in cells if (text := cell_text(path, line, cell))])
-
-
-def _stray(raw: Sequence[str], header: Sequence[str]) -> str:
-    """A cell to the right of the last header, which may be a further answer."""
-    width = len(header)
-    while not header[width - 1].strip():
-        width -= 1
-    return next(filter(str.strip, raw[width:]), "")
 
 
 def _is_header(cells: Sequence[str], names: Sequence[str]) -> bool:
