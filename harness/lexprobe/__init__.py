@@ -9,13 +9,16 @@ if TYPE_CHECKING:
     from lexprobe.records import Result
     from lexprobe.reporting.comparison import compare
     from lexprobe.running.api import evaluate, load_model, score
+    from lexprobe.running.enriching import extract, inject
 
-__all__ = ["LexprobeError", "Result", "compare", "evaluate", "load_model", "score"]
+__all__ = ["LexprobeError", "Result", "compare", "evaluate", "extract", "inject", "load_model", "score"]
 
 _HOMES = {
     "Result": "records",
     "compare": "reporting.comparison",
     "evaluate": "running.api",
+    "extract": "running.enriching",
+    "inject": "running.enriching",
     "load_model": "running.api",
     "score": "running.api",
 }

@@ -4,7 +4,7 @@ import sys
 
 from typer import Typer
 
-from lexprobe.cli import cache, compare, leaderboard, paper, run, submit, tasks
+from lexprobe.cli import cache, compare, extract, inject, leaderboard, paper, run, submit, tasks
 from lexprobe.errors import LexprobeError
 
 app = Typer(
@@ -23,8 +23,10 @@ for command in (
     run.score,
     paper.paper,
     tasks.tasks,
+    inject.inject,
 ):
     app.command()(command)
+app.add_typer(extract.app, name="extract")
 app.add_typer(cache.app, name="cache")
 
 

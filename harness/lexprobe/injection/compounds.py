@@ -15,7 +15,7 @@ from lexprobe.inputs.text import excerpt, fault
 Form = Literal["adj-noun", "noun-noun", "noun-prep-noun"]
 Role = Literal["head", "modifier"]
 
-PREPOSITIONS = frozenset("against at by for from in of on to with".split())
+PREPOSITIONS = frozenset(["against", "at", "by", "for", "from", "in", "of", "on", "to", "with"])
 _COLUMNS = ("compound", "form", "score")
 
 

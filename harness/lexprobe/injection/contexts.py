@@ -2,23 +2,17 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from lexprobe.injection.corpus import tokenise
+from lexprobe.models.backend import Backend, Call
 from lexprobe.progress import progress
 from lexprobe.protocols import Floats
 
 _PARAGRAPHS_APART = 50
 """Keeps a word's contexts from all being of one article, and so of one sense."""
 _WORDS_AT_ONCE = 1024
-
-
-class EmbedsSpans(Protocol):
-    def embed_spans(
-        self, texts: Sequence[str], spans: Sequence[tuple[int, int]] | None, layers: Sequence[int]
-    ) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -51,16 +45,16 @@ def find_contexts(
     return {word: found[word.lower()] or [Context(word, (0, len(word)))] for word in words}
 
 
-def averaged(model: EmbedsSpans, contexts: Mapping[str, Sequence[Context]], layer: int) -> Floats:
+def averaged(model: Backend, contexts: Mapping[str, Sequence[Context]], layer: int) -> Floats:
     """A row per word, in the mapping's order."""
     by_word = list(contexts.values())
-    blocks = []
+    blocks = [by_word[start : start + _WORDS_AT_ONCE] for start in range(0, len(by_word), _WORDS_AT_ONCE)]
+    flat = ([context for own in block for context in own] for block in blocks)
+    calls = (Call("embed_spans", ([c.text for c in some], [c.span for c in some], [layer])) for some in flat)
+    rows = []
     with progress("Words in context", len(by_word)) as advance:
-        for start in range(0, len(by_word), _WORDS_AT_ONCE):
-            some = by_word[start : start + _WORDS_AT_ONCE]
-            flat = [context for own in some for context in own]
-            [vectors] = model.embed_spans([c.text for c in flat], [c.span for c in flat], [layer])
-            ends = np.cumsum([len(own) for own in some])
-            blocks += [own.mean(axis=0) for own in np.split(vectors, ends[:-1])]
-            advance(len(some))
-    return np.stack(blocks)
+        for block, [vectors] in zip(blocks, model.run(calls), strict=True):
+            ends = np.cumsum([len(own) for own in block])
+            rows += [own.mean(axis=0) for own in np.split(vectors, ends[:-1])]
+            advance(len(block))
+    return np.stack(rows)

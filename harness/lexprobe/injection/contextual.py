@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import get_args
+from typing import Literal, get_args
 
-from lexprobe.errors import unknown
 from lexprobe.injection.compounds import Compound, Form, Role, best_score_first
 from lexprobe.injection.pairs import Neighbours
 from lexprobe.methods.templates import with_article
 from lexprobe.methods.whole_words import best_first, rank_candidates
 from lexprobe.protocols import MASK, Model, Ranking
 
-PROMPTS = {
+Prompt = Literal["P0", "P1", "P2", "P3", "P4", "P5", "P6", "P7", "P8"]
+PROMPTS: dict[Prompt, str] = {
     "P0": "{term} . [SEP] {masked} .",
     "P1": "this is {a_term} . [SEP] this is {a_masked} .",
     "P2": "{term} . [SEP] this is {a_masked} .",
@@ -37,9 +37,7 @@ class Slot:
     def noun(self) -> str:
         return self.words[self.place]
 
-    def prompt(self, name: str) -> str:
-        if name not in PROMPTS:
-            raise unknown("prompt", name, PROMPTS)
+    def prompt(self, name: Prompt) -> str:
         term = " ".join(self.words)
         masked = " ".join(MASK if at == self.place else word for at, word in enumerate(self.words))
         # Before a mask, "an" would tell how the hidden word starts. P0 has no article to look up.
@@ -51,7 +49,7 @@ class Slot:
 def choose_slots(
     compounds: Iterable[Compound],
     nouns: Collection[str],
-    per_noun: int = 5,
+    per_noun: int,
     roles: Collection[Role] = ("head",),
     forms: Collection[Form] = get_args(Form),
 ) -> list[Slot]:
@@ -68,7 +66,7 @@ def choose_slots(
 
 
 def substitutes(
-    model: Model, slots: Sequence[Slot], nouns: Sequence[str], prompt: str, k: int, *, whole_words: bool
+    model: Model, slots: Sequence[Slot], nouns: Sequence[str], prompt: Prompt, k: int, *, whole_words: bool
 ) -> list[Ranking]:
     """Per slot, the likeliest `nouns` that aren't in its compound.
 

@@ -37,9 +37,13 @@ class Encoder:
 
     def prepare(self, words: Sequence[str]) -> set[str]:
         """Tokenise the words that will be encoded. Returns those that the model can't spell."""
-        encoded = self._tokens.encode([self._prefix + word for word in words], return_special_tokens_mask=True)
+        encoded = self._tokens.encode(
+            [self._prefix + word for word in words], return_special_tokens_mask=True
+        )
         unknown = set()
-        for word, ids, special in zip(words, encoded["input_ids"], encoded["special_tokens_mask"], strict=True):
+        for word, ids, special in zip(
+            words, encoded["input_ids"], encoded["special_tokens_mask"], strict=True
+        ):
             own = [not is_special for is_special in special]
             self._encoded[word] = ids, torch.tensor(own if self.reading == "word" else [True] * len(ids))
             if all(token == self._tokens.unknown for token, is_own in zip(ids, own, strict=True) if is_own):
@@ -62,7 +66,9 @@ class Encoder:
         if layers in (None, depth):
             yield
             return
-        stack = next((m for m in self.body.modules() if isinstance(m, nn.ModuleList) and len(m) == depth), None)
+        stack = next(
+            (m for m in self.body.modules() if isinstance(m, nn.ModuleList) and len(m) == depth), None
+        )
         if stack is None or self.reading == "sentence":
             raise LexprobeError("this model can be trained only as a whole. Leave out --train-layers.")
         if layers > depth:
@@ -84,7 +90,10 @@ class Encoder:
         ]
         files = {
             "modules.json": modules,
-            "1_Pooling/config.json": {"embedding_dimension": self.body.config.hidden_size, "pooling_mode": "mean"},
+            "1_Pooling/config.json": {
+                "embedding_dimension": self.body.config.hidden_size,
+                "pooling_mode": "mean",
+            },
             "sentence_bert_config.json": {"config_kwargs": {"num_hidden_layers": layers} if layers else {}},
         }
         (folder / "1_Pooling").mkdir()
@@ -132,7 +141,9 @@ def load_encoder(base: str, revision: str | None, device: torch.device) -> Encod
         config = AutoConfig.from_pretrained(base, revision=revision)
         auto, kind = _classes(config)
         if kind is CausalLM or config.is_encoder_decoder:
-            raise LexprobeError(f"{base} is not an encoder. Injection takes BERT's kin and sentence encoders.")
+            raise LexprobeError(
+                f"{base} is not an encoder. Injection takes BERT's kin and sentence encoders."
+            )
         module, report = auto.from_pretrained(base, revision=revision, output_loading_info=True, **options)
         tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
     body = module.to(device).base_model

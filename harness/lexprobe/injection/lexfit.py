@@ -37,6 +37,9 @@ def inject(
     pairs = read_relations(Path(relations), columns)
     if recipe.objective == "graded" and not all(pair.score and pair.score > 0 for pair in pairs):
         raise LexprobeError(f"the graded objective needs a score above 0 in every row of {relations}.")
+    if recipe.objective == "graded":
+        # A word's cosine with itself is 1 whatever the weights.
+        pairs = [pair for pair in pairs if pair.word1 != pair.word2]
     spec = locate(str(base), Path(), revision)
     if spec.origin not in ("hub", "folder"):
         raise LexprobeError(f"{base} can't be trained. Give a transformer: a Hub id or a checkpoint folder.")
@@ -61,14 +64,19 @@ def inject(
     encoder = load_encoder(spec.source, spec.revision if spec.origin == "hub" else None, pick_device(device))
     usable = _spellable(pairs, encoder, relations)
     with encoder.lowest(recipe.train_layers):
-        objective = RankingLoss(usable) if recipe.objective == "lexfit" else GradedLoss(usable, encoder, recipe.seed)
+        objective = RankingLoss(usable) if recipe.objective == "lexfit" else GradedLoss(usable, encoder)
         train(encoder, objective, recipe, checkpoint)
 
     with TemporaryDirectory(prefix=f".{out.name}.", dir=out.parent) as scratch:
         draft = Path(scratch, "model")
         encoder.save(draft, recipe.train_layers)
         write_relations(draft / "relations.tsv", pairs)
-        marker = {"reading": encoder.reading, "identity": identity, "base": spec.revision, "settings": settings}
+        marker = {
+            "reading": encoder.reading,
+            "identity": identity,
+            "base": spec.revision,
+            "settings": settings,
+        }
         (draft / MARKER).write_text(json.dumps(marker, indent=2))
         if not _is_built(out, identity):
             if out.exists():
@@ -91,7 +99,11 @@ def _spellable(pairs: Sequence[Relation], encoder: "Encoder", path: Path) -> lis
     unknown = encoder.prepare(words) if words else set()
     usable = [pair for pair in pairs if not unknown & {pair.word1, pair.word2}]
     if unknown:
-        notice(f"The model can't spell words such as {min(unknown)!r}: {len(pairs) - len(usable)} pairs are left out.")
+        notice(
+            f"The model can't spell words such as {min(unknown)!r}: {len(pairs) - len(usable)} pairs are left out."
+        )
     if len(usable) < 2:
-        raise LexprobeError(f"{path} has {len(usable)} usable pairs. Training sets pairs against each other: add more.")
+        raise LexprobeError(
+            f"{path} has {len(usable)} usable pairs. Training sets pairs against each other: add more."
+        )
     return usable

@@ -1,24 +1,39 @@
-"""What extraction takes from WordNet: word lists. Its relations serve only `synonyms` and `Accuracy`."""
+"""What extraction takes from WordNet: word lists. Its relations serve only `synonyms`."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
-from lexprobe.errors import UnavailableError
+from lexprobe.errors import LexprobeError, UnavailableError
+from lexprobe.injection.corpus import tokenise
 from lexprobe.inputs.relations import Relation
 from lexprobe.scoring.catalog import find_task
 
-_TASK = "wordnet-neighbours"
+TASK = "wordnet-neighbours"
 _DETERMINERS = frozenset(
-    "all another any both each either every few least less many more most much neither one other own same "
-    "several some such two three four five six seven eight nine ten".split()
+    ["all", "another", "any", "both", "each", "either", "every", "few", "least", "less", "many", "more", "most", "much", "neither", "one", "other", "own", "same", "several", "some", "such", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 )
 
 
 def common_nouns() -> Sequence[str]:
     """The 20,000 candidates of wordnet-neighbours."""
-    return find_task(_TASK).load("dev").candidates
+    return find_task(TASK).load("dev").candidates
+
+
+def corpus_nouns(paragraphs: Iterable[str], count: int) -> list[str]:
+    """The commonest of the common nouns and of the words that WordNet has as nouns alone, plurals aside."""
+    from gensim.parsing.preprocessing import STOPWORDS
+
+    wordnet = _wordnet("Or list the nouns in a file, for --nouns.")
+    lemmas = {word for word in wordnet.all_lemma_names("n") if len(word) > 2 and word.isalpha()}
+    others = {word for part_of_speech in "avr" for word in wordnet.all_lemma_names(part_of_speech)}
+    plurals = {f"{word}s" for word in lemmas}
+    nouns = (lemmas - others - plurals - STOPWORDS).union(common_nouns())
+    counts = Counter(token for paragraph in paragraphs for token in tokenise(paragraph) if token in nouns)
+    if not counts:
+        raise LexprobeError("the corpus has no English noun. List its nouns in a file, for --nouns.")
+    return sorted(counts, key=lambda noun: (-counts[noun], noun))[:count]
 
 
 def adjectives() -> set[str]:
@@ -36,33 +51,9 @@ def synonyms(nouns: Collection[str]) -> list[Relation]:
     """Each two `nouns` that share a synset. People made these pairs, so a model trained on them is supervised."""
     allowed = set(nouns)
     synsets = (sorted(allowed.intersection(s.lemma_names())) for s in _wordnet().all_synsets("n"))
-    return [Relation(*pair) for pair in sorted({pair for words in synsets for pair in combinations(words, 2)})]
-
-
-@dataclass(frozen=True)
-class Stage:
-    """A step of extraction, and how good its pairs are."""
-
-    name: str
-    pairs: int
-    judged: int
-    """The pairs of common nouns with a word whose WordNet neighbours are known."""
-    accuracy: float | None
-
-
-class Accuracy:
-    """Judges pairs by the gold of wordnet-neighbours: of one split, or else of both."""
-
-    def __init__(self, split: str | None = None) -> None:
-        task = find_task(_TASK)
-        datasets = [task.load(name) for name in ([split] if split else task.spec.splits)]
-        self._nouns = set(datasets[0].candidates)
-        self._gold = {e.query.term: set(e.gold) for dataset in datasets for e in dataset.examples}
-
-    def of(self, name: str, relations: Sequence[Relation]) -> Stage:
-        pairs = [(r.word1, r.word2) if r.word1 in self._gold else (r.word2, r.word1) for r in relations]
-        right = [other in self._gold[word] for word, other in pairs if word in self._gold and other in self._nouns]
-        return Stage(name, len(relations), len(right), sum(right) / len(right) if right else None)
+    return [
+        Relation(*pair) for pair in sorted({pair for words in synsets for pair in combinations(words, 2)})
+    ]
 
 
 def _wordnet(otherwise: str = "") -> Any:

@@ -5,7 +5,9 @@ import io
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 
+from lexprobe.errors import LexprobeError
 from lexprobe.files import write_atomically
 from lexprobe.inputs.relations import Relation
 from lexprobe.methods.search import rank_by_cosine
@@ -13,6 +15,8 @@ from lexprobe.protocols import Embeds, Ranking
 
 Neighbours = Mapping[str, Ranking]
 """Per word, its nearest words with their scores, best first."""
+Steps = dict[str, list[Relation]]
+"""The pairs after each step of an extraction, by the step's name. The last are its result."""
 
 
 def static_neighbours(vectors: Embeds, nouns: Sequence[str], k: int) -> Neighbours:
@@ -41,6 +45,25 @@ def fused(*sources: Iterable[Relation]) -> list[Relation]:
         for pair in {(min(r.word1, r.word2), max(r.word1, r.word2)) for r in source}:
             counts[pair] += 1
     return [Relation(*pair, count) for pair, count in sorted(counts.items())]
+
+
+def with_themselves(relations: Iterable[Relation]) -> list[Relation]:
+    return [Relation(word, word) for word in sorted({w for r in relations for w in (r.word1, r.word2)})]
+
+
+def check_output(out: Path, inputs: Iterable[object]) -> None:
+    """Refuse, before any work is done, a file that can't be written or that the work reads."""
+    if out.is_dir():
+        raise LexprobeError(f"{out} is a folder. Give --out a file's name.")
+    for source in inputs:
+        if (
+            isinstance(source, str | Path)
+            and out.exists()
+            and out.resolve().is_relative_to(Path(source).resolve())
+        ):
+            raise LexprobeError(f"{out} is an input of this command. Choose another --out.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    TemporaryFile(dir=out.parent).close()
 
 
 def write_relations(path: Path, relations: Sequence[Relation]) -> None:

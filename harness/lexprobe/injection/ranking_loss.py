@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from lexprobe.inputs.relations import Relation
@@ -17,7 +17,7 @@ SCALE = 20.0
 _GROUP = 8
 
 
-class RankingLoss:
+class RankingLoss(nn.Module):
     """The multiple-negatives ranking loss, in both directions.
 
     Pairs that share words go into a batch together, in groups of up to eight, so that the shared words are
@@ -25,6 +25,7 @@ class RankingLoss:
     """
 
     def __init__(self, relations: Sequence[Relation]) -> None:
+        super().__init__()
         self._pairs = [(relation.word1, relation.word2) for relation in relations]
         self._pairs_of: dict[str, list[Pair]] = defaultdict(list)
         self._partners: dict[str, set[str]] = defaultdict(set)
@@ -60,12 +61,16 @@ class RankingLoss:
         words = list(dict.fromkeys(word for _, pair in batch for word in pair))
         place = {word: index for index, word in enumerate(words)}
         groups, firsts, seconds = torch.tensor([(group, place[a], place[b]) for group, (a, b) in batch]).T
-        links = [(place[word], place[other]) for word in words for other in self._partners[word] & place.keys()]
+        links = [
+            (place[word], place[other]) for word in words for other in self._partners[word] & place.keys()
+        ]
         related = torch.zeros(len(words), len(words), dtype=torch.bool)
         related[tuple(torch.tensor(links).T)] = True
         spared = (related[firsts][:, seconds] | (groups[:, None] == groups)).fill_diagonal_(False)
 
         vectors = encode(words)
-        logits = (SCALE * vectors[firsts] @ vectors[seconds].T).masked_fill(spared.to(vectors.device), -torch.inf)
+        logits = (SCALE * vectors[firsts] @ vectors[seconds].T).masked_fill(
+            spared.to(vectors.device), -torch.inf
+        )
         answers = torch.arange(len(batch), device=vectors.device)
         return (cross_entropy(logits, answers) + cross_entropy(logits.T, answers)) / 2

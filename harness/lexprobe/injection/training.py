@@ -23,6 +23,8 @@ _WARM_UP = 0.1
 
 
 class Objective(Protocol):
+    """A torch module, whose state goes into a checkpoint."""
+
     def epoch(self, random: Random, batch_size: int) -> Sequence[Any]:
         """The batches of one epoch. Every epoch has as many."""
 
@@ -31,7 +33,7 @@ class Objective(Protocol):
 
 def train(encoder: Encoder, objective: Objective, recipe: Recipe, checkpoint: Path) -> None:
     optimisers = _optimisers(encoder, recipe)
-    parts = [encoder.whole, *optimisers]
+    parts = [encoder.whole, objective, *optimisers]
     step, saved = _resume(checkpoint, parts), time.monotonic()
     for epoch in range(recipe.epochs):
         batches = objective.epoch(Random(f"{recipe.seed} {epoch}"), recipe.batch_size)

@@ -1,0 +1,257 @@
+"""lexprobe extract, and its steps as commands of their own."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Context, Option, Typer
+
+from lexprobe.cli import options as o
+from lexprobe.errors import LexprobeError
+
+if TYPE_CHECKING:
+    from lexprobe.injection.report import Stage
+
+app = Typer(no_args_is_help=True, rich_markup_mode=None, subcommand_metavar="[STEP ...]")
+
+_CORPUS_HELP = "Text files, compressed or not, or their folder; or a Hub data set as ID or ID:CONFIG."
+Corpora = Annotated[list[str], Argument(metavar="CORPUS...", help=_CORPUS_HELP)]
+Column = Annotated[str, Option(help="The column of a Hub data set that holds its text.")]
+Paragraphs = Annotated[int | None, Option(min=1, help="Read only this many paragraphs of the corpus.")]
+Nouns = Annotated[Path | None, Option(help="A noun to a line. Default: the 20,000 of wordnet-neighbours.")]
+Adjectives = Annotated[Path | None, Option(help="An adjective to a line. Default: WordNet's, through nltk.")]
+Out = Annotated[Path, Option(help="The file to write.")]
+Split = Annotated[str | None, Option(help="Judge accuracy by the gold of dev or test alone.")]
+WholeWords = Annotated[
+    bool, Option("--whole-words", help="Let nouns of several tokens be substitutes. It is much slower.")
+]
+
+
+@app.callback(invoke_without_command=True)
+def extract(
+    context: Context,
+    out: Annotated[Path | None, Option(help="The table of pairs to write.")] = None,
+    corpus: Annotated[list[str] | None, Option(help=f"{_CORPUS_HELP} Repeatable.")] = None,
+    model: Annotated[str | None, Option(help="A masked LM, for contextual neighbours.")] = None,
+    vectors: Annotated[
+        list[str] | None,
+        Option(help="A vectors file or any model that embeds. Repeatable. Default: skip-gram on the corpus."),
+    ] = None,
+    method: Annotated[
+        Literal["fusion", "joined"],
+        Option(help="fusion: each source's reciprocal pairs. joined: scored pairs from all sources at once."),
+    ] = "fusion",
+    k: Annotated[
+        int | None, Option("-k", min=1, help="Neighbours a noun. Default: 3, or 10 if joined.")
+    ] = None,
+    weight: Annotated[
+        list[float] | None, Option(help="If joined, one for each --vectors. Default: 1.")
+    ] = None,
+    compounds: Annotated[Path | None, Option(help="What `extract compounds` wrote.")] = None,
+    prompt: Annotated[str, Option(help="P0 to P8.")] = "P0",
+    role: Annotated[list[str] | None, Option(help="The noun to mask: head (default) or modifier.")] = None,
+    form: Annotated[
+        list[str] | None, Option(help="adj-noun, noun-noun or noun-prep-noun. Default: all.")
+    ] = None,
+    per_noun: Annotated[int | None, Option(help="Compounds for each noun. Default: 3.")] = None,
+    whole_words: WholeWords = False,
+    nouns: Nouns = None,
+    adjectives: Adjectives = None,
+    column: Column = "text",
+    paragraphs: Paragraphs = None,
+    split: Split = None,
+    as_json: o.Json = False,
+    device: o.Device = None,
+    precision: o.Precision = "float32",
+    no_cache: o.NoCache = False,
+    trust_code: o.TrustCode = False,
+) -> None:
+    """Find pairs of related nouns in a corpus and models, for `lexprobe inject`."""
+    if context.invoked_subcommand:
+        sources = map(context.get_parameter_source, context.params)
+        if any(source and source.name == "COMMANDLINE" for source in sources):
+            raise LexprobeError(f"the options of `extract {context.invoked_subcommand}` go after its name.")
+        return
+    if out is None:
+        raise LexprobeError("name the table of pairs to write, as in --out pairs.tsv.")
+    from lexprobe.injection.corpus import Corpus
+    from lexprobe.running import enriching
+
+    extraction = enriching.extract(
+        out,
+        model=model,
+        vectors=vectors or [],
+        corpus=Corpus(corpus, column, paragraphs) if corpus else None,
+        compounds=compounds,
+        method=method,
+        k=k,
+        nouns=nouns,
+        adjectives=adjectives,
+        weights=weight or (),
+        masking={
+            "prompt": prompt,
+            "roles": role,
+            "forms": form,
+            "per_noun": per_noun,
+            "whole_words": whole_words,
+        },
+        split=split,
+        device=device,
+        precision=precision,
+        cache=not no_cache,
+        trust_code=trust_code,
+    )
+    _print_stages(extraction.stages, as_json)
+
+
+@app.command()
+def vectors(
+    corpus: Corpora,
+    out: Out,
+    algorithm: Literal["skip-gram", "fasttext"] = "skip-gram",
+    dimensions: Annotated[int | None, Option(help="Default: 200.")] = None,
+    epochs: Annotated[int | None, Option(help="Default: 4.")] = None,
+    window: Annotated[int | None, Option(help="Words on each side. Default: 2.")] = None,
+    min_count: Annotated[int | None, Option(help="A rarer word gets no entry. Default: 10.")] = None,
+    seed: int = 0,
+    threads: Annotated[int, Option(help="With more than one, two runs differ.")] = 1,
+    column: Column = "text",
+    paragraphs: Paragraphs = None,
+) -> None:
+    """Train static vectors on a corpus."""
+    from lexprobe.injection.corpus import Corpus
+    from lexprobe.injection.pairs import check_output
+    from lexprobe.injection.word_vectors import VectorTraining, train_vectors
+    from lexprobe.running.enriching import settings
+
+    sizes = {"dimensions": dimensions, "epochs": epochs, "window": window, "min_count": min_count}
+    training = settings(VectorTraining, {"algorithm": algorithm, "seed": seed, "threads": threads, **sizes})
+    check_output(out, corpus)
+    train_vectors(Corpus(corpus, column, paragraphs), out, training)
+
+
+@app.command()
+def averaged(
+    model: o.Model,
+    corpus: Corpora,
+    out: Out,
+    layer: Annotated[int, Option(min=0, help="0 is the embeddings, which see no context.")],
+    contexts: Annotated[int, Option(min=1, help="Contexts for each word.")] = 5,
+    window: Annotated[int, Option(min=1, help="Words on each side.")] = 3,
+    words: Nouns = None,
+    column: Column = "text",
+    paragraphs: Paragraphs = None,
+    device: o.Device = None,
+    precision: o.Precision = "float32",
+) -> None:
+    """Write a transformer's vectors for words, averaged over their contexts in a corpus."""
+    from lexprobe.injection import contexts as averaging
+    from lexprobe.injection.corpus import Corpus
+    from lexprobe.injection.pairs import check_output
+    from lexprobe.injection.word_vectors import write_vectors
+    from lexprobe.running.api import load_model
+    from lexprobe.running.enriching import noun_list
+
+    check_output(out, [*corpus, words])
+    wanted = noun_list(words)
+    served = load_model(model, layer=layer, device=device, precision=precision)
+    found = averaging.find_contexts(Corpus(corpus, column, paragraphs).paragraphs(), wanted, contexts, window)
+    write_vectors(out, list(found), averaging.averaged(served.backend, found, layer))
+
+
+@app.command()
+def nouns(
+    corpus: Corpora,
+    out: Out,
+    count: Annotated[int, Option(min=1, help="How many to keep.")] = 20_000,
+    column: Column = "text",
+    paragraphs: Paragraphs = None,
+) -> None:
+    """List a corpus's commonest WordNet nouns, for --nouns."""
+    from lexprobe.files import write_atomically
+    from lexprobe.injection.corpus import Corpus
+    from lexprobe.injection.lexicon import corpus_nouns
+    from lexprobe.injection.pairs import check_output
+
+    check_output(out, corpus)
+    found = corpus_nouns(Corpus(corpus, column, paragraphs).paragraphs(), count)
+    write_atomically(out, "".join(f"{noun}\n" for noun in found))
+
+
+@app.command()
+def compounds(
+    corpus: Corpora,
+    out: Out,
+    nouns: Nouns = None,
+    adjectives: Adjectives = None,
+    column: Column = "text",
+    paragraphs: Paragraphs = None,
+) -> None:
+    """List a corpus's nominal compounds by phrase score, for --compounds."""
+    from lexprobe.injection.compounds import write_compounds
+    from lexprobe.injection.corpus import Corpus
+    from lexprobe.injection.pairs import check_output
+    from lexprobe.running.enriching import compounds_of, noun_list
+
+    check_output(out, [*corpus, nouns, adjectives])
+    write_compounds(out, compounds_of(Corpus(corpus, column, paragraphs), noun_list(nouns), adjectives))
+
+
+@app.command()
+def prompts(
+    model: o.Model,
+    compounds: Annotated[Path, Argument(metavar="COMPOUNDS", help="What `extract compounds` wrote.")],
+    prompt: Annotated[list[str] | None, Option(help="Repeatable. Default: P0 to P8.")] = None,
+    sample: Annotated[int, Option(min=1, help="How many compounds.")] = 2000,
+    whole_words: WholeWords = False,
+    nouns: Nouns = None,
+    split: Split = None,
+    as_json: o.Json = False,
+    device: o.Device = None,
+    precision: o.Precision = "float32",
+    trust_code: o.TrustCode = False,
+) -> None:
+    """Compare the prompts, the masked noun and the compounds' forms by the first substitute's accuracy."""
+    from lexprobe.injection.compounds import read_compounds
+    from lexprobe.injection.contextual import PROMPTS
+    from lexprobe.injection.fusion import Masking
+    from lexprobe.injection.prompt_study import study_prompts
+    from lexprobe.injection.report import Accuracy
+    from lexprobe.running.enriching import masked_model, noun_list, settings
+
+    names = [settings(Masking, {"prompt": name}).prompt for name in prompt or PROMPTS]
+    accuracy, found = Accuracy(split), read_compounds(compounds)
+    served = masked_model(model, {"device": device, "precision": precision, "trust_code": trust_code})
+    steps = study_prompts(served, found, noun_list(nouns), names, sample, whole_words=whole_words)
+    _print_stages(accuracy.stages(steps), as_json)
+
+
+@app.command()
+def synonyms(out: Out, nouns: Nouns = None) -> None:
+    """Write WordNet's synonyms. People made them, so a model injected with them is supervised."""
+    from lexprobe.injection import lexicon
+    from lexprobe.injection.pairs import check_output, write_relations
+    from lexprobe.running.enriching import noun_list
+
+    check_output(out, [nouns])
+    write_relations(out, lexicon.synonyms(noun_list(nouns)))
+
+
+@app.command()
+def control(
+    relations: Annotated[Path, Argument(metavar="RELATIONS", help="A table of pairs.")], out: Out
+) -> None:
+    """Pair each word of a table with itself, to see what training does without any relation."""
+    from lexprobe.injection.pairs import check_output, with_themselves, write_relations
+    from lexprobe.inputs.relations import read_relations
+
+    check_output(out, [relations])
+    write_relations(out, with_themselves(read_relations(relations)))
+
+
+def _print_stages(stages: Sequence["Stage"], as_json: bool) -> None:
+    from lexprobe.injection.report import stage_table
+
+    print(json.dumps([asdict(stage) for stage in stages], indent=2) if as_json else stage_table(stages))

@@ -1,0 +1,4 @@
+"""Joined."""
+
+
+def joined_steps(): ...
