@@ -69,7 +69,7 @@ def _compose(path: Path) -> yaml.Node | None:
         for event in yaml.parse(text, yaml.BaseLoader):  # composing recurses, so the depth is checked first
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                raise fault(path, event.start_mark.line + 1, _TOO_DEEP)
+                raise fault(path, event.start_mark.line + 1 if event.start_mark else 1, _TOO_DEEP)
         root: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         raise fault(

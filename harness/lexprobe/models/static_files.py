@@ -86,9 +86,10 @@ def table_delimiter(head: bytes) -> str | None:
 def as_plain_text(path: Path, file: IO[bytes], delimiter: str) -> IO[bytes]:
     """A table rewritten as GloVe's text, line for line, in a nameless file. Closes `file`."""
     plain = _scratch_file()
-    quoting = csv.QUOTE_NONE if delimiter == " " else csv.QUOTE_MINIMAL
     with io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="") as text:
-        rows = csv.reader(text, delimiter=delimiter, quoting=quoting)
+        rows = csv.reader(
+            text, delimiter=delimiter, quoting=csv.QUOTE_NONE if delimiter == " " else csv.QUOTE_MINIMAL
+        )
         try:
             for row in rows:
                 plain.write(" ".join(row).replace("\n", " ").encode(errors="surrogateescape") + b"\n")
