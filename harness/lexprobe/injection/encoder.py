@@ -12,9 +12,10 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from lexprobe.errors import LexprobeError
+from lexprobe.files import write_atomically
 from lexprobe.injection.packing import fastest_forward
 from lexprobe.models.causal import CausalLM
-from lexprobe.models.checkpoints import _classes, _explained, _is_sentence_encoder
+from lexprobe.models.checkpoints import explained, is_sentence_encoder, model_classes
 from lexprobe.models.tokens import Tokens
 from lexprobe.models.transformer import CHECK_TEXTS
 
@@ -81,24 +82,25 @@ class Encoder:
             stack.extend(upper)
 
     def save(self, folder: Path, layers: int | None) -> None:
-        """With a head if it came with one. sentence-transformers reads the mean of the last trained layer."""
+        """With a head if it came with one. sentence-transformers reads the vector that was trained."""
+        tokenizer = self._tokens.tokenizer
         self.whole.save_pretrained(folder)
-        self._tokens.tokenizer.save_pretrained(folder)
-        modules = [
-            {"idx": index, "name": str(index), "path": path, "type": f"sentence_transformers.models.{kind}"}
-            for index, (path, kind) in enumerate([("", "Transformer"), ("1_Pooling", "Pooling")])
-        ]
+        tokenizer.save_pretrained(folder)
+        # Weights of 0 keep the special tokens out of the mean.
+        special = set(tokenizer.all_special_tokens) - {tokenizer.unk_token}
+        vocabulary = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
+        stages = {"": "Transformer", "1_WordWeights": "WordWeights", "2_Pooling": "Pooling"}
         files = {
-            "modules.json": modules,
-            "1_Pooling/config.json": {
-                "embedding_dimension": self.body.config.hidden_size,
-                "pooling_mode": "mean",
-            },
+            "modules.json": [
+                {"idx": at, "name": str(at), "path": path, "type": f"sentence_transformers.models.{kind}"}
+                for at, (path, kind) in enumerate(stages.items())
+            ],
             "sentence_bert_config.json": {"config_kwargs": {"num_hidden_layers": layers} if layers else {}},
+            "1_WordWeights/config.json": {"vocab": vocabulary, "word_weights": dict.fromkeys(sorted(special), 0)},
+            "2_Pooling/config.json": {"embedding_dimension": self.body.config.hidden_size, "pooling_mode": "mean"},
         }
-        (folder / "1_Pooling").mkdir()
         for name, content in files.items():
-            (folder / name).write_text(json.dumps(content, indent=2))
+            write_atomically(folder / name, json.dumps(content))
 
     def _pool(self, states: Tensor, counted: Tensor) -> Tensor:
         return (states * counted[..., None]).sum(dim=1)
@@ -129,8 +131,8 @@ def has_bfloat16(device: torch.device) -> bool:
 def load_encoder(base: str, revision: str | None, device: torch.device) -> Encoder:
     # On a processor, the fused attention kernel is the slower one for rows as short as ours.
     options = {"dtype": torch.float32, "attn_implementation": "eager" if device.type == "cpu" else None}
-    with _explained(base):
-        if _is_sentence_encoder(base, revision):
+    with explained(base):
+        if is_sentence_encoder(base, revision):
             from sentence_transformers import SentenceTransformer
 
             model = SentenceTransformer(base, device=str(device), revision=revision, model_kwargs=options)
@@ -139,7 +141,7 @@ def load_encoder(base: str, revision: str | None, device: torch.device) -> Encod
             prefix = model.prompts.get(model.default_prompt_name or "") or ""
             return SentenceEncoder(model, model.transformers_model, model.tokenizer, prefix)
         config = AutoConfig.from_pretrained(base, revision=revision)
-        auto, kind = _classes(config)
+        auto, kind = model_classes(config)
         if kind is CausalLM or config.is_encoder_decoder:
             raise LexprobeError(
                 f"{base} is not an encoder. Injection takes BERT's kin and sentence encoders."

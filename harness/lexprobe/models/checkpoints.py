@@ -31,8 +31,8 @@ def load_checkpoint(spec: ModelSpec) -> "Transformer | SentenceEncoder":
         "trust_remote_code": spec.trust_code,
     }
     dtype = getattr(torch, spec.runtime.precision)
-    with _explained(spec.source):
-        if spec.pooling is None and _is_sentence_encoder(spec.source, options["revision"]):
+    with explained(spec.source):
+        if spec.pooling is None and is_sentence_encoder(spec.source, options["revision"]):
             from sentence_transformers import SentenceTransformer
 
             from lexprobe.models.sentence import SentenceEncoder
@@ -49,7 +49,7 @@ def load_checkpoint(spec: ModelSpec) -> "Transformer | SentenceEncoder":
             raise LexprobeError(
                 f"{spec.source} has no tokenizer files. Save the tokenizer beside the weights."
             )
-        auto, kind = _classes(config)
+        auto, kind = model_classes(config)
         module, report = auto.from_pretrained(
             spec.source, config=config, dtype=dtype, output_loading_info=True, **options
         )
@@ -72,7 +72,7 @@ def load_checkpoint(spec: ModelSpec) -> "Transformer | SentenceEncoder":
 _HEADS = {MaskedLM: "masked-LM head", CausalLM: "language-model head"}
 
 
-def _classes(config: transformers.PreTrainedConfig) -> tuple[Any, type[Transformer]]:
+def model_classes(config: transformers.PreTrainedConfig) -> tuple[Any, type[Transformer]]:
     """BERT and its kin have both heads in the library; the checkpoint says if it is a decoder."""
     own_code = getattr(config, "auto_map", {})
     masked = (
@@ -89,7 +89,7 @@ def _classes(config: transformers.PreTrainedConfig) -> tuple[Any, type[Transform
     return transformers.AutoModel, Transformer
 
 
-def _is_sentence_encoder(source: str, revision: Any) -> bool:
+def is_sentence_encoder(source: str, revision: Any) -> bool:
     """An injected model has sentence-transformers' files too, but is read by its baseline's rule."""
 
     def find(name: str) -> str | None:
@@ -102,7 +102,7 @@ def _is_sentence_encoder(source: str, revision: Any) -> bool:
 
 
 @contextmanager
-def _explained(source: str) -> Iterator[None]:
+def explained(source: str) -> Iterator[None]:
     """Silence the library's report of unused weights, and turn its errors into one message."""
     logging = transformers.logging
     verbosity = logging.get_verbosity()
