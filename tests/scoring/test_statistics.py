@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lexprobe.records import Items, Judgement, Measure
 from lexprobe.scoring.intervals import Column, intervals
-from lexprobe.scoring.paired import Paired, aligned, holm, p_value, randomisation_test
+from lexprobe.scoring.paired import Paired, aligned, differ, holm, p_value, randomisation_test
 from scipy import stats
 
 
@@ -62,6 +62,7 @@ def test_the_randomisation_test_agrees_with_trying_every_swap(differences):
     totals = np.array(list(product((1, -1), repeat=len(differences)))) @ differences
     exact = np.mean(np.abs(totals) >= abs(sum(differences)))
     assert randomisation_test(np.array(differences) / 7) == pytest.approx(exact, abs=0.015)
+    assert differ(np.array(differences) / 7) == (randomisation_test(np.array(differences) / 7) < 0.05)
 
 
 @pytest.mark.parametrize(("rose", "fell"), [(30, 20), (520, 450), (60, 20), (400, 0)])

@@ -3,12 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError
 from lexprobe.records import FLOORS, Items, Result, Submission
 from lexprobe.reporting.standings import Contest, Overall, Row, contests, overall
-from lexprobe.reporting.store import read_outcomes, read_results, read_submission, submission_folders
+from lexprobe.reporting.store import (
+    read_headline,
+    read_results,
+    read_submission,
+    result_paths,
+    submission_folders,
+)
 from lexprobe.scoring.paired import SIGNIFICANT, holm, randomisation_test
 from lexprobe.scoring.task import Task
 
@@ -85,7 +92,7 @@ def _rows(root: Path, stale: Staleness) -> list[Row]:
     rows = {}
     counts: dict[str, Counter[int]] = defaultdict(Counter)
     for folder in result_folders(root):
-        for outcome in read_outcomes(folder):
+        for outcome in map(read_headline, result_paths(folder)):
             result, items = outcome.result, outcome.items
             if not barred(folder, result):
                 row = Row.of(result, items, stale(folder, result))
@@ -102,7 +109,12 @@ def _questions(result: Result, items: Items) -> int:
     """A hash of what doesn't depend on the answers: each item's id, unit and gold."""
     judgement = items.judgements.get(result.measures[result.headline].judgement)
     gold = judgement.gold if judgement else items.gold_ranks
-    return hash(frozenset(zip(items.ids, items.units or items.ids, gold, strict=True)))
+    return _in_any_order(tuple(items.ids), tuple(items.units or items.ids), tuple(gold))
+
+
+@lru_cache(maxsize=32)
+def _in_any_order(*columns: tuple[object, ...]) -> int:
+    return hash(frozenset(zip(*columns, strict=True)))
 
 
 def _gains(rows: Sequence[Row], name: str, baseline: str | None) -> list[Gain]:

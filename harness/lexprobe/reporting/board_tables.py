@@ -52,8 +52,13 @@ def league_table(league: League, tasks: Sequence[TaskSpec]) -> Table:
     header = ["#", "Submission", "Mean", "95% interval"]
     header += [f"{spec.name} {metric_label(spec.headline)}" for spec in tasks]
     rows: list[list[Cell]] = [
-        [e.place, e.submission, percent(e.score), Estimate(bounds(e.interval), e.score, e.interval)]
-        + [percent(e.rows[spec.name].score) for spec in tasks]
+        [
+            e.place,
+            e.submission,
+            percent(e.score),
+            Estimate(bounds(e.interval), e.score, e.interval),
+            *(percent(e.rows[spec.name].score) for spec in tasks),
+        ]
         for e in league.entries
     ]
     return Table(header, rows, text_columns=2, title=league.title)

@@ -153,8 +153,11 @@ def _version(result: Result) -> str:
 
 def _conditions(result: Result) -> dict[str, str]:
     source = result.provenance
-    conditions = {"track": result.track, "vocabulary": result.vocabulary, "precision": source.precision}
-    conditions |= {f"the version of {result.method}": str(source.method_version)}
+    conditions: dict[str, str] = {"track": result.track, "vocabulary": result.vocabulary}
+    conditions |= {
+        "precision": source.precision,
+        f"the version of {result.method}": str(source.method_version),
+    }
     conditions |= {f"{result.method}'s {name}": repr(value) for name, value in source.settings.items()}
     if source.reading:
         conditions |= _reading(source.reading)

@@ -109,16 +109,14 @@ def contrasts(matches: Sequence[Match]) -> list[Contrast]:
         _part_columns(match, own[match.first.result.headline])
         for match, own in zip(matches, metrics, strict=True)
     ]
-    tested = Paired(column for own in metrics for columns in own.values() for column in columns)
-    described = Paired(
-        c for own in parts for tag in own.values() for columns in tag.values() for c in columns
-    )
+    groups = [*metrics, *(tag for own in parts for tag in own.values())]
+    paired = Paired(column for own in groups for columns in own.values() for column in columns)
 
     def metric_change(base: Column, *runs: Column) -> MetricChange:
-        return MetricChange(**_paired_change(tested, base, runs), p=p_value(base, runs))
+        return MetricChange(**_paired_change(paired, base, runs), p=p_value(base, runs))
 
     def part_change(base: Column, *runs: Column) -> PartChange:
-        return PartChange(**_paired_change(described, base, runs), items=int(base.chosen.sum()))
+        return PartChange(**_paired_change(paired, base, runs), items=int(base.chosen.sum()))
 
     return [
         Contrast(

@@ -46,10 +46,12 @@ def changes_listing(title: str, base: Outcome, other: Outcome, terms: Mapping[st
     heading = rank_heading(other)
     header = ["term", "change", f"{heading} before", f"{heading} after"]
     header += ["answers before", "answers after", "gold"] * worded + sorted(other.items.tags)
+
+    def words(old: Judged, new: Judged) -> Line:
+        return [_answers(old), _answers(new), _gold(new)] if worded else []
+
     rows: list[Line] = [
-        [terms.get(new.id, new.term), _change(old, new), old.rank, new.rank]
-        + ([_answers(old), _answers(new), _gold(new)] if worded else [])
-        + [*new.tags]
+        [terms.get(new.id, new.term), _change(old, new), old.rank, new.rank, *words(old, new), *new.tags]
         for old, new in pairs
     ]
     return Listing(title, header, rows)

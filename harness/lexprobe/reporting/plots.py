@@ -15,6 +15,7 @@ from lexprobe.reporting.tables import printable
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+    from matplotlib.transforms import Bbox
 
 _COLOURS = ("#2f6fde", "#d9730d", "#1a9b6c", "#b0479b", "#8a7b1e", "#d6455d", "#2a9db5", "#7a8494")
 _GREY = "#8a919c"
@@ -82,7 +83,7 @@ def speed_plot(groups: Mapping[str, Sequence[Point]], metric: str, unit: str) ->
 def _name_points(axes: "Axes", points: Sequence[Point]) -> None:
     """The best first. A name that would cover an earlier one is left to its tooltip."""
     axes.autoscale_view()
-    taken = []
+    taken: list[Bbox] = []
     for point in sorted(points, key=lambda point: -point.score):
         place = (point.speed, 100 * point.score)
         right = axes.transData.transform(place)[0] < axes.bbox.x0 + 0.65 * axes.bbox.width

@@ -12,7 +12,7 @@ from lexprobe.records import FLOORS, Items, Result, Track
 from lexprobe.reporting.figures import extent, metric_label
 from lexprobe.scoring.intervals import Column, Interval
 from lexprobe.scoring.metrics import Scores
-from lexprobe.scoring.paired import SIGNIFICANT, randomisation_test
+from lexprobe.scoring.paired import differ
 from lexprobe.scoring.task import TaskSpec
 
 TRACKS: tuple[Track, ...] = get_args(Track)
@@ -216,7 +216,7 @@ def _ranked(best_first: list[P]) -> list[P]:
     for own in best_first:
         if own.unranked:
             continue
-        if leader is None or randomisation_test(leader.shares - own.shares) < SIGNIFICANT:
+        if leader is None or differ(leader.shares - own.shares):
             leader = own
         ranks[own] = ranks.get(leader, len(ranks) + 1)
     sizes = Counter(ranks.values())

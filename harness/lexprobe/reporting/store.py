@@ -8,21 +8,21 @@ import gzip
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import quote
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model
 
 from lexprobe.errors import LexprobeError
-from lexprobe.files import digest, write_atomically
+from lexprobe.files import digest, file_digest, write_atomically
 from lexprobe.inputs.yaml_files import read_yaml
 from lexprobe.protocols import Outcome, Reply
-from lexprobe.records import Items, Result, Submission
+from lexprobe.records import Items, Judgement, Measure, Result, Submission
 from lexprobe.reporting.rankings import write_rankings
 
 FORMAT = 1
@@ -47,7 +47,14 @@ def submission_folders(root: Path = Path("submissions")) -> list[Path]:
 
 
 def read_submission(folder: Path) -> Submission:
-    return read_yaml(folder / "submission.yaml", Submission)
+    path = folder / "submission.yaml"
+    return _parsed(path, file_digest(path) if path.is_file() else None)
+
+
+@lru_cache(maxsize=256)
+def _parsed(path: Path, content_hash: str | None) -> Submission:
+    """Each of a submission's rows asks for it."""
+    return read_yaml(path, Submission)
 
 
 def result_path(folder: Path, result: Result) -> Path:
@@ -78,12 +85,24 @@ def read_outcome(path: Path) -> Outcome:
     stored = _read_stored(path)
     with _reading(_attachment(path, stored.items_hash)) as packed:
         items = Items.model_validate_json(_unpack(packed, stored.items_hash))
-        _check_shape(items, stored)
+        _check_shape(items, stored.measures)
     replies: Sequence[Reply] = ()
     if stored.replies_hash:
         with _reading(_attachment(path, stored.replies_hash)) as packed:
             replies = _replies().validate_json(_unpack(packed, stored.replies_hash))
     return Outcome(stored.result(), items, replies)
+
+
+def read_headline(path: Path) -> Outcome:
+    """With only the judgement that the headline metric needs, which takes less than half the time."""
+    stored = _read_stored(path)
+    measure = stored.measures[stored.headline]
+    with _reading(_attachment(path, stored.items_hash)) as packed:
+        items = _items_with(measure.judgement).model_validate_json(_unpack(packed, stored.items_hash))
+        kept = {measure.judgement: items.judgements.own} if items.judgements.own else {}
+        items = Items.model_construct(**dict(items) | {"judgements": kept})
+        _check_shape(items, {stored.headline: measure})
+    return Outcome(stored.result(), items)
 
 
 def write_outcome(folder: Path, outcome: Outcome, *, replies: bool = False) -> None:
@@ -137,11 +156,11 @@ def _read_stored(path: Path) -> _Stored:
         return stored
 
 
-def _check_shape(items: Items, result: Result) -> None:
+def _check_shape(items: Items, measures: Mapping[str, Measure]) -> None:
     columns: list[Sized] = [items.answered, items.units or items.ids, *items.tags.values()]
     for judgement in items.judgements.values():
         columns += [judgement.hits, judgement.gold]
-    for name, measure in result.measures.items():
+    for name, measure in measures.items():
         if measure.formula == "spearman":
             columns += [items.predicted_ranks, items.gold_ranks]
         elif measure.judgement not in items.judgements:
@@ -184,6 +203,12 @@ def _compact(items: Items) -> bytes:
 
 def _shortened(reply: Reply) -> Reply:
     return replace(reply, answer=reply.answer[:KEPT_ANSWERS]) if isinstance(reply.answer, list) else reply
+
+
+@cache
+def _items_with(judgement: str) -> Any:
+    one: type[BaseModel] = create_model("One", own=(Judgement | None, Field(None, alias=judgement)))
+    return create_model("Items", __base__=Items, judgements=(one, one()))
 
 
 @cache

@@ -1,5 +1,6 @@
 """The installed tasks, from every pack that registers under the entry point group lexprobe.tasks."""
 
+import sys
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import entry_points
@@ -12,8 +13,7 @@ from lexprobe.scoring.task import Task
 
 def all_tasks() -> dict[str, Task]:
     """The core suite first, then the rest, each by name. No task's data is read."""
-    packages = {point.module for point in entry_points(group="lexprobe.tasks")}
-    return dict(_tasks_of(tuple(sorted(packages))))
+    return dict(_tasks_of(_packs(tuple(sys.path))))
 
 
 def find_task(name_or_path: str | Path, columns: Sequence[str] | None = None) -> Task:
@@ -27,6 +27,12 @@ def find_task(name_or_path: str | Path, columns: Sequence[str] | None = None) ->
     from lexprobe.scoring.user_tasks import read_task
 
     return read_task(path, columns)
+
+
+@cache
+def _packs(search_path: tuple[str, ...]) -> tuple[str, ...]:
+    """Finding them reads every installed package's metadata, so it is done once per search path."""
+    return tuple(sorted({point.module for point in entry_points(group="lexprobe.tasks")}))
 
 
 @cache

@@ -1,20 +1,26 @@
 """95% intervals by a percentile bootstrap over units: groups of items where there are any, else items."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lexprobe.records import Items, Measure
-from lexprobe.scoring.metrics import Chosen, Indices, Scores, counted, item_scores, mean, standard_ranks
+from lexprobe.scoring.metrics import Chosen, Indices, Ranks, Scores, counted, item_scores, mean
 
 Interval = tuple[float, float]
+Draws = NDArray[np.int32]
+"""Per resample, how many times it draws each unit."""
+Statistic = Callable[[Draws], Scores]
+"""Per resample, a value for each of some columns."""
 
 RESAMPLES = 1000
 FEWEST_UNITS = 8
 """With fewer, a bootstrap's interval is far too narrow, so none is given."""
-BLOCK_CELLS = 1 << 19
+BLOCK_CELLS = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +44,7 @@ class Column:
     @cached_property
     def shares(self) -> Scores:
         """What each unit adds to the value."""
-        return Units.of(self.items).totals([self.scores])[:, 0] / max(np.count_nonzero(self.chosen), 1)
+        return Units.of(self.items).totals([self.scores])[:, 0] / max(int(self.chosen.sum()), 1)
 
     def among(self, positions: Sequence[int]) -> "Column":
         """The same measure on only these items."""
@@ -69,7 +75,7 @@ class Units:
         return int(np.count_nonzero(np.bincount(self.index[chosen])))
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=32)
 def _units(names: tuple[str, ...]) -> Units:
     numbers = {name: number for number, name in enumerate(sorted(set(names)))}
     return Units(np.fromiter(map(numbers.__getitem__, names), np.intp), len(numbers))
@@ -82,15 +88,20 @@ def resample(columns: Sequence[Column]) -> list[Scores]:
     """
     units = Units.of(columns[0].items)
     values = np.full((RESAMPLES, len(columns)), np.nan)
-    if units.count >= FEWEST_UNITS:
-        totals = units.totals([c.scores for c in columns] + [c.chosen for c in columns])
-        for rows, draws in _draws(units.count, len(units.index)):
-            sums, counts = np.hsplit(draws @ totals, 2)
-            np.divide(sums, counts, out=values[rows], where=counts > 0)
-            for number, column in enumerate(columns):
-                if column.measure.formula == "spearman":
-                    values[rows, number] = _spearman(column, draws[:, units.index] * column.chosen)
-    values[:, [units.holding(column.chosen) < FEWEST_UNITS for column in columns]] = np.nan
+    means: list[int] = []
+    correlations = defaultdict(list)
+    for number, column in enumerate(columns):
+        if units.holding(column.chosen) >= FEWEST_UNITS:
+            ranked = column.measure.formula == "spearman"
+            (correlations[column.chosen.tobytes(), *column.items.gold_ranks] if ranked else means).append(
+                number
+            )
+    statistics = [(own, _correlations([columns[n] for n in own], units)) for own in correlations.values()]
+    statistics += [(means, _means([columns[n] for n in means], units))] if means else []
+    for rows, draws in _draws(units) if statistics else ():
+        for numbers, statistic in statistics:
+            with np.errstate(invalid="ignore"):
+                values[rows, numbers] = statistic(draws)
     return list(values.T)
 
 
@@ -116,21 +127,39 @@ def interval(resampled: Scores) -> Interval | None:
     return round(float(low), 6) + 0.0, round(float(high), 6) + 0.0
 
 
-def _draws(units: int, items: int) -> Iterator[tuple[slice, Scores]]:
-    """Blocks of resamples: how many times each one draws each unit."""
+def _draws(units: Units) -> Iterator[tuple[slice, Draws]]:
+    """Blocks of resamples."""
     # A bit generator's raw stream is the same in every NumPy version, so stored intervals can be checked.
     bits = np.random.PCG64(0)
-    step = max(1, BLOCK_CELLS // items)
+    step = max(1, BLOCK_CELLS // len(units.index))
     for start in range(0, RESAMPLES, step):
-        draws = np.empty((min(step, RESAMPLES - start), units))
+        draws = np.empty((min(step, RESAMPLES - start), units.count), dtype=np.int32)
         for row in draws:
-            picks = (bits.random_raw(units) >> 32) * units >> 32
-            row[:] = np.bincount(picks.astype(np.intp), minlength=units)
+            picks = (bits.random_raw(units.count) >> 32) * units.count >> 32
+            row[:] = np.bincount(picks.astype(np.intp), minlength=units.count)
         yield slice(start, start + len(draws)), draws
 
 
-def _spearman(column: Column, copies: Scores) -> Scores:
-    predicted = standard_ranks(column.items.predicted_ranks, copies)
-    gold = standard_ranks(column.items.gold_ranks, copies)
-    correlations: Scores = (copies * predicted * gold).sum(axis=1) / np.maximum(copies.sum(axis=1), 1)
-    return correlations
+def _means(columns: Sequence[Column], units: Units) -> Statistic:
+    totals = units.totals([c.scores for c in columns] + [c.chosen for c in columns])
+    return lambda draws: np.divide(*np.hsplit(draws.astype(np.float64) @ totals, 2))
+
+
+def _correlations(columns: Sequence[Column], units: Units) -> Statistic:
+    """For columns that choose the same items and have the same gold, which is then ranked once."""
+    chosen = columns[0].chosen
+    gold = Ranks(columns[0].items.gold_ranks, chosen)
+    predictions = [Ranks(column.items.predicted_ranks, chosen) for column in columns]
+
+    def statistic(draws: Draws) -> Scores:
+        copies = draws.take(units.index[chosen], axis=1)
+        weights, theirs = copies.astype(np.float64), gold.centred(copies)
+        spread = np.vecdot(weights * theirs, theirs)
+        correlations = []
+        for ranks in predictions:
+            ours = ranks.centred(copies)
+            weighted = weights * ours
+            correlations.append(np.vecdot(weighted, theirs) / np.sqrt(np.vecdot(weighted, ours) * spread))
+        return np.column_stack(correlations)
+
+    return statistic

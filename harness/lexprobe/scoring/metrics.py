@@ -101,23 +101,31 @@ def item_scores(items: Items, measure: Measure, chosen: Chosen) -> Scores:
     """
     if measure.formula != "spearman":
         return _FORMULAS[measure.formula](_hits(items, measure), measure.depth) * chosen
-    once = chosen[np.newaxis].astype(np.float64)
-    products = standard_ranks(items.predicted_ranks, once) * standard_ranks(items.gold_ranks, once)
-    return np.where(chosen, products[0], 0.0)
+    once = np.ones((1, int(chosen.sum())), dtype=np.int32)
+    predicted, gold = (
+        Ranks(values, chosen).centred(once) for values in (items.predicted_ranks, items.gold_ranks)
+    )
+    scores = np.zeros(len(chosen))
+    scale = math.sqrt(np.square(predicted).sum() * np.square(gold).sum())
+    scores[chosen] = (predicted * gold)[0] * once.size / scale if scale else np.nan
+    return scores
 
 
-def standard_ranks(values: list[float], copies: Scores) -> Scores:
-    """Per row of `copies`, each value's standardised rank in a sample that holds it that many times."""
-    if not values:
-        return np.zeros_like(copies)
-    _, level, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    tied = np.add.reduceat(copies[:, np.argsort(level)], np.cumsum(sizes) - sizes, axis=1)
-    size = tied.sum(axis=1, keepdims=True)
-    centred = tied.cumsum(axis=1) - (tied + size) / 2
-    with np.errstate(invalid="ignore", divide="ignore"):
-        spread = np.sqrt((tied * centred**2).sum(axis=1, keepdims=True) / size)
-        standard: Scores = centred / np.where(spread > 0, spread, np.nan)
-    return standard[:, level]
+class Ranks:
+    """The chosen values, to be ranked in samples that hold each some number of times."""
+
+    def __init__(self, values: list[float], chosen: Chosen) -> None:
+        own = np.array(values)[chosen]
+        self._order = np.argsort(own)
+        self._below = np.searchsorted(own[self._order], own, "left")
+        self._up_to = np.searchsorted(own[self._order], own, "right")
+
+    def centred(self, copies: NDArray[np.int32]) -> Scores:
+        """Per row of `copies`, twice each value's distance from the mean rank. Ties share their mean rank."""
+        counts = np.zeros((len(copies), len(self._order) + 1), dtype=np.int32)
+        np.cumsum(copies.take(self._order, axis=1), axis=1, out=counts[:, 1:])
+        doubled = counts.take(self._below, axis=1) + counts.take(self._up_to, axis=1) - counts[:, -1:]
+        return doubled.astype(np.float64)
 
 
 def _hits(items: Items, measure: Measure) -> Hits:

@@ -49,8 +49,19 @@ def p_value(base: Column, runs: Sequence[Column]) -> float | None:
     return randomisation_test(gain(base.shares, [run.shares for run in runs]))
 
 
-def randomisation_test(differences: Scores) -> float:
-    """Two-sided: how often swapping two systems in random units gives as large a total difference."""
+def differ(differences: Scores) -> bool:
+    """Whether the randomisation test is significant. Most cases are clear without sampling."""
+    # By the Paley-Zygmund inequality, a total this small has p > (1 - 0.6)^2 / 3 = 0.053.
+    if differences.sum() ** 2 < 0.6 * np.square(differences).sum():
+        return False
+    return randomisation_test(differences, SIGNIFICANT) < SIGNIFICANT
+
+
+def randomisation_test(differences: Scores, enough: float = 1 / SWAPS) -> float:
+    """Two-sided: how often swapping two systems in random units gives as large a total difference.
+
+    An upper bound under `enough` is given without sampling.
+    """
     observed = abs(float(differences.sum())) - _ROUNDING
     if observed <= 0:
         return 1.0
@@ -58,7 +69,7 @@ def randomisation_test(differences: Scores) -> float:
     # Sampling can't give less than 1 / SWAPS, which a correction for many tests would lift past any
     # threshold. Hoeffding's inequality bounds the exact p-value from above, and has no such floor.
     bound = 2 * math.exp(-(observed**2) / (2 * float(np.square(sizes).sum())))
-    if bound < 1 / SWAPS:
+    if bound < enough:
         return bound
     as_large = np.count_nonzero(np.abs(_signed_totals(sizes)) >= observed)
     return min((1 + int(as_large)) / (1 + SWAPS), bound)
