@@ -44,6 +44,12 @@ Precision = Annotated[
     Literal["float32", "bfloat16", "float16"], Option(help="Half precision changes answers.")
 ]
 BatchSize = Annotated[int | None, Option(min=1, help="Default: sized to the device.")]
+Workers = Annotated[
+    int | None, Option(min=1, metavar="N", help="Share the work among N processes: one for each GPU.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Share the work among a Dask scheduler's workers.")
+]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
 TrustCode = Annotated[bool, Option("--trust-code", help="Let the model's own Python code run.")]
 

@@ -30,14 +30,18 @@ def run(
     batch_size: o.BatchSize = None,
     no_cache: o.NoCache = False,
     trust_code: o.TrustCode = False,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Score one model or several, and print a ranked table."""
     from lexprobe.running.entry import Entry
     from lexprobe.running.options import Options
-    from lexprobe.running.sweep import Sweep, contenders_of
+    from lexprobe.running.sweep import Sweep
     from lexprobe.running.trials import sittings
 
-    options = Options(device, precision, batch_size, not no_cache, trust_code)
+    options = Options(
+        device, precision, batch_size, not no_cache, trust_code, workers=workers, scheduler=scheduler
+    )
     prompts = {f"prompt-{number}": text for number, text in enumerate(prompt or [], 1)}
     sweep = Sweep(sittings(task or [], split, limit, o.column_names(columns)), method or [], prompts)
     entries = [
@@ -46,7 +50,7 @@ def run(
         )
         for model in dict.fromkeys(models)
     ]
-    outcomes = sweep.run(contenders_of(entries, options), out)
+    outcomes = sweep.run_entries(entries, options, out)
     print_outcomes(outcomes if as_json else outcomes + sweep.floors(options), sweep.specs, as_json)
 
 

@@ -32,21 +32,27 @@ def submit(
     batch_size: o.BatchSize = None,
     no_cache: o.NoCache = False,
     trust_code: o.TrustCode = False,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Write submissions/NAME, score it and refresh leaderboard.md."""
     from lexprobe.running import submitting
+    from lexprobe.running.cluster import backends
     from lexprobe.running.entry import Entry
     from lexprobe.running.options import Options
     from lexprobe.scoring.catalog import all_tasks
 
-    options = Options(device, "float32", batch_size, not no_cache, trust_code, submissions)
+    options = Options(
+        device, "float32", batch_size, not no_cache, trust_code, submissions, workers, scheduler
+    )
     entry = Entry.find(model, submissions).changed(
         layer=layer, pooling=pooling, prefix=prefix, vectors=vectors
     )
     entry = entry.changed(baseline=baseline, track=track, trained_on=trained_on, description=description)
-    outcomes = submitting.submit(
-        entry, name or entry.name, task or [], method or [], options, overwrite=overwrite
-    )
+    with backends(options) as backend:
+        outcomes = submitting.submit(
+            entry, name or entry.name, task or [], method or [], options, overwrite=overwrite, backend=backend
+        )
     print_outcomes(outcomes, {name: task.spec for name, task in all_tasks().items()}, as_json)
 
 

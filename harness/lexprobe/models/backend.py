@@ -1,7 +1,9 @@
 """Where a model's calls are carried out."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+T = TypeVar("T")
 
 
 class Call(NamedTuple):
@@ -16,11 +18,18 @@ class Call(NamedTuple):
 
 
 class Backend(Protocol):
+    @property
+    def width(self) -> int:
+        """How many calls it carries out at once."""
+
     def start(self) -> None:
         """Load the model, if that is still to do. Timing leaves this out."""
 
     def run(self, calls: Iterable[Call]) -> Iterator[Any]:
         """Each call's output, in order, as soon as it is there."""
+
+    def survey(self, probe: Callable[[Any], T]) -> list[T]:
+        """What `probe` makes of the loaded model, in each process that serves it."""
 
     def close(self) -> None:
         """Free the model."""
@@ -28,6 +37,8 @@ class Backend(Protocol):
 
 class LocalBackend:
     """This process. The model is loaded when the cache first falls short."""
+
+    width = 1
 
     def __init__(self, load: Callable[[], Any]) -> None:
         self._load = load
@@ -40,6 +51,10 @@ class LocalBackend:
     def run(self, calls: Iterable[Call]) -> Iterator[Any]:
         self.start()
         return (call.on(self._model) for call in calls)
+
+    def survey(self, probe: Callable[[Any], T]) -> list[T]:
+        self.start()
+        return [probe(self._model)]
 
     def close(self) -> None:
         self._model = None

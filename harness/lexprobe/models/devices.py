@@ -24,6 +24,14 @@ def pick_device(name: str | None) -> torch.device:
     return torch.device(name)
 
 
+def own_device(name: str | None, rank: int) -> str | None:
+    """Unless one is named by its number, a machine's workers take its GPUs in turn."""
+    device = pick_device(name)
+    if device.type == "cuda" and device.index is None:
+        return f"cuda:{rank % torch.cuda.device_count()}"
+    return name
+
+
 def accelerator_name(device: torch.device) -> str | None:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)

@@ -42,5 +42,5 @@ class Meter:
                 sample = inputs[:: -(-len(inputs) // max(1, request.chunk // 2))]
                 began = perf_counter()
                 list(backend.run([request.call(sample)]))
-                total += (perf_counter() - began) * len(inputs) / len(sample)
+                total += (perf_counter() - began) * len(inputs) / len(sample) / backend.width
         return total

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from lexprobe.errors import LexprobeError
 from lexprobe.models import requests
 from lexprobe.models.backend import Backend, Call
 from lexprobe.models.meter import Meter
-from lexprobe.models.reference import processor_gigaflops
 from lexprobe.models.requests import In, Out, Request
 from lexprobe.models.spec import ModelInfo, ModelSpec
 from lexprobe.progress import progress
@@ -96,13 +96,6 @@ class ServedModel:
         )
         return counts
 
-    def reference_gigaflops(self) -> float:
-        return (
-            float(self._ask(Call("accelerator_gigaflops")))
-            if self.info.accelerator
-            else processor_gigaflops()
-        )
-
     def embed_every_layer(self, words: Sequence[str]) -> Iterator[Floats]:
         """Blocks of vectors by layer and word. None of them is cached: see `keep_vectors`."""
         layers = range((self.info.layers or 0) + 1)
@@ -159,7 +152,8 @@ class ServedModel:
         if missing:
             with self._untimed():
                 self.backend.start()
-            size = -(-len(missing) // -(-len(missing) // request.chunk))
+            width = self.backend.width
+            size = ceil(len(missing) / (width * ceil(len(missing) / (width * request.chunk))))
             chunks = [missing[start : start + size] for start in range(0, len(missing), size)]
             with progress(f"{self.name}: {request.label}", len(missing)) as advance:
                 for chunk, output in zip(chunks, self.backend.run(map(request.call, chunks)), strict=True):

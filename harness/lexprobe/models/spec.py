@@ -1,7 +1,8 @@
 """What is needed to load a model, on this machine or another, and what loading it reveals."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from lexprobe.records import ModelKind, Pooling, Precision, Reading, Record
 
@@ -26,6 +27,10 @@ class ModelSpec:
     prefix: str | None = None
     trust_code: bool = False
     runtime: Runtime = Runtime()
+
+
+Loader = Callable[[ModelSpec], Any]
+"""Gives an object with `info`, and a method for each of its abilities."""
 
 
 class ModelInfo(Record):

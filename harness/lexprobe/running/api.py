@@ -1,12 +1,16 @@
 """The functions that `import lexprobe` offers."""
 
+import weakref
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from lexprobe.errors import LexprobeError
 from lexprobe.models.served import ServedModel
 from lexprobe.records import Pooling, Result
 from lexprobe.reporting.sides import Scored
+from lexprobe.running.cluster import backends
 from lexprobe.running.contender import Contender
 from lexprobe.running.entry import Entry
 from lexprobe.running.options import Options
@@ -29,10 +33,16 @@ def load_model(
 ) -> ServedModel:
     """A Hub id, a checkpoint folder, a vectors file or a submission, as a model whose outputs are cached.
 
-    `options` are the fields of `Options`: device, precision, batch_size, cache, trust_code.
+    `options` are the fields of `Options`: device, precision, batch_size, cache, trust_code, workers,
+    scheduler. A cluster is kept for as long as the model is.
     """
     reading = {"revision": revision, "layer": layer, "pooling": pooling, "prefix": prefix}
-    return _contender(name, Options(**options), reading).model
+    how = Options(**options)
+    entry = Entry.find(name, how.submissions).changed(**reading)
+    with ExitStack() as stack:
+        model = Contender.of(entry, how, stack.enter_context(backends(how))).model
+        weakref.finalize(model, stack.pop_all().close)
+    return model
 
 
 def evaluate(
@@ -54,12 +64,20 @@ def evaluate(
     """Score a model: by default, on the core suite with each task's default methods.
 
     `model` is anything that `load_model` takes or gives, a SentenceTransformer, a transformers
-    (model, tokenizer) pair, or your own object with `embed` or `fill_mask`. `options` are as there.
+    (model, tokenizer) pair, or your own object with `embed` or `fill_mask`; or a list of names and paths,
+    to score each. `options` are those of `load_model`.
     """
     sweep = Sweep(sittings(_listed(tasks), split, limit, columns), _listed(methods), prompts or {})
     reading = {"layer": layer, "pooling": pooling, "prefix": prefix, "vectors": vectors}
-    contender = _contender(model, Options(**options), reading)
-    return Scored(sweep.run([contender], Path(out) if out else None))
+    how, folder = Options(**options), Path(out) if out else None
+    names = model if isinstance(model, list) else [model]
+    if names and all(isinstance(name, str | Path) for name in names):
+        entries = [Entry.find(name, how.submissions).changed(**reading) for name in dict.fromkeys(names)]
+        return Scored(sweep.run_entries(entries, how, folder))
+    if isinstance(model, ServedModel) and how.clustered:
+        raise LexprobeError(f"{model.name} is loaded already. Give workers or scheduler to load_model.")
+    with backends(how) as backend:
+        return Scored(sweep.run([Contender.of_object(model, how, backend, **reading)], folder))
 
 
 def score(
@@ -68,12 +86,6 @@ def score(
     """Score ranked lists made elsewhere: a line per query, with tabs between its answers."""
     [sitting] = sittings([task], split, None, columns)
     return score_predictions(sitting, Path(predictions)).result
-
-
-def _contender(model: Any, options: Options, reading: Mapping[str, Any]) -> Contender:
-    if isinstance(model, str | Path):
-        return Contender.of(Entry.find(model, options.submissions).changed(**reading), options)
-    return Contender.of_object(model, options, **reading)
 
 
 def _listed(values: object) -> list[Any]:

@@ -16,7 +16,7 @@ from lexprobe.models.backend import Backend, LocalBackend
 from lexprobe.models.loading import load, locate
 from lexprobe.models.plugin import PlugIn
 from lexprobe.models.served import ServedModel
-from lexprobe.models.spec import ModelSpec
+from lexprobe.models.spec import Loader, ModelSpec
 from lexprobe.records import FLOORS, Submission
 from lexprobe.running.entry import Entry, safe_name
 from lexprobe.running.layers import best_layer
@@ -26,11 +26,11 @@ from lexprobe.running.recipes import rebuilt
 OUTPUTS_VERSION = 1
 """Raised by hand when a model's outputs change, which empties the cache."""
 
-BackendMaker = Callable[[ModelSpec], Backend]
+BackendMaker = Callable[[ModelSpec, Loader], Backend]
 
 
-def local_backend(spec: ModelSpec) -> Backend:
-    return LocalBackend(partial(load, spec))
+def local_backend(spec: ModelSpec, loader: Loader) -> Backend:
+    return LocalBackend(partial(loader, spec))
 
 
 @dataclass(frozen=True)
@@ -43,26 +43,11 @@ class Contender:
 
     @classmethod
     def of(cls, entry: Entry, options: Options, backend: BackendMaker = local_backend) -> "Contender":
-        submission = entry.submission
-        spec = locate(submission.model, entry.folder, submission.revision)
-        if spec.origin == "code" and not options.trust_code:
-            raise LexprobeError(f"{submission.model} is Python code. If you trust it, add --trust-code.")
-        entry = entry.changed(revision=spec.revision)
-        if submission.inject:
-            spec = rebuilt(entry, spec, options)
-        # A layer is a transformer's, so naming one sets a sentence encoder's own pooling aside.
-        pooling = submission.pooling or (None if submission.layer is None else "word")
-        spec = replace(
-            spec,
-            pooling=pooling,
-            prefix=submission.prefix,
-            trust_code=options.trust_code,
-            runtime=options.runtime,
-        )
-        return cls._served(entry, spec, backend(spec), options)
+        entry, spec = located(entry, options)
+        return cls.served(entry, spec, backend(spec, load), options)
 
     @classmethod
-    def of_object(cls, model: Any, options: Options, **reading: Any) -> "Contender":
+    def of_object(cls, model: Any, options: Options, backend: BackendMaker, **reading: Any) -> "Contender":
         """A model that the caller has in memory."""
         if isinstance(model, ServedModel):
             layer = None if callable(model.layer) else model.layer
@@ -73,26 +58,26 @@ class Contender:
                 )
             submission = Submission(model=model.spec.source, revision=model.spec.revision)
             entry = Entry(model.name, submission).changed(**reading).changed(**held)
-            return cls._served(entry, model.spec, model.backend, options)
+            return cls.served(entry, model.spec, model.backend, options)
         name = safe_name(str(getattr(model, "name", None) or type(model).__name__))
         if parts := _savable_parts(model):
             scratch = tempfile.mkdtemp()
             folder = str(Path(scratch, name))
             for part in parts:
                 part.save_pretrained(folder)
-            contender = cls.of(Entry(name, Submission(model=folder)).changed(**reading), options)
+            contender = cls.of(Entry(name, Submission(model=folder)).changed(**reading), options, backend)
             weakref.finalize(contender.model, rmtree, scratch, ignore_errors=True)
             return contender
         spec = ModelSpec("code", name, getattr(model, "cache_key", None))
         entry = Entry(name, Submission(model=name, revision=spec.revision)).changed(**reading)
-        return cls._served(entry, spec, LocalBackend(partial(PlugIn, model)), options)
+        return cls.served(entry, spec, backend(spec, lambda _spec: PlugIn(model)), options)
 
     @classmethod
     def floors(cls, options: Options) -> "Contender":
         return cls.of(Entry(FLOORS, Submission(model="none")), Options(cache=options.cache))
 
     @classmethod
-    def _served(cls, entry: Entry, spec: ModelSpec, backend: Backend, options: Options) -> "Contender":
+    def served(cls, entry: Entry, spec: ModelSpec, backend: Backend, options: Options) -> "Contender":
         def cache(part: str) -> Cache:
             if not (options.cache and spec.revision):
                 return Cache(None)
@@ -112,6 +97,27 @@ class Contender:
                 f"{entry.name} has no layer {submission.layer}. Choose from 0 to {info.layers}."
             )
         return cls(entry, model, cache("results"), options)
+
+
+def located(entry: Entry, options: Options) -> tuple[Entry, ModelSpec]:
+    """The entry with its revision, and the model that it stands for. A recipe is rebuilt here."""
+    submission = entry.submission
+    spec = locate(submission.model, entry.folder, submission.revision)
+    if spec.origin == "code" and not options.trust_code:
+        raise LexprobeError(f"{submission.model} is Python code. If you trust it, add --trust-code.")
+    entry = entry.changed(revision=spec.revision)
+    if submission.inject:
+        spec = rebuilt(entry, spec, options)
+    # A layer is a transformer's, so naming one sets a sentence encoder's own pooling aside.
+    pooling = submission.pooling or (None if submission.layer is None else "word")
+    spec = replace(
+        spec,
+        pooling=pooling,
+        prefix=submission.prefix,
+        trust_code=options.trust_code,
+        runtime=options.runtime,
+    )
+    return entry, spec
 
 
 def _savable_parts(model: Any) -> list[Any]:

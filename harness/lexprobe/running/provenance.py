@@ -3,10 +3,14 @@
 import os
 import platform
 import subprocess
-from functools import cache
+from collections import Counter
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from lexprobe.models.reference import processor_gigaflops
+from lexprobe.models.served import ServedModel
 from lexprobe.models.spec import ModelSpec
 
 _LIBRARIES = {
@@ -16,15 +20,44 @@ _LIBRARIES = {
 }
 
 
-def libraries(spec: ModelSpec) -> dict[str, str]:
+class Machine(NamedTuple):
+    hardware: str
+    libraries: dict[str, str]
+    forward: str | None
+    gigaflops: float
+
+
+def machine_of(model: ServedModel) -> Machine:
+    """Asked of the processes that serve the model now: its cached `info` may be another machine's."""
+    machines = model.backend.survey(partial(_this_machine, model.spec))
+    if len(machines) == 1:
+        return machines[0]
+    counts = Counter(machine.hardware for machine in machines)
+    return machines[0]._replace(
+        hardware="; ".join(f"{count} x {name}" for name, count in counts.items()),
+        gigaflops=sum(machine.gigaflops for machine in machines),
+    )
+
+
+def _this_machine(spec: ModelSpec, loaded: Any) -> Machine:
+    accelerator = loaded.info.accelerator
+    gigaflops = loaded.accelerator_gigaflops() if accelerator else processor_gigaflops()
+    return Machine(hardware(accelerator), _libraries(spec), loaded.info.forward, gigaflops)
+
+
+def _libraries(spec: ModelSpec) -> dict[str, str]:
     return {name: version(name) for name in ("lexprobe", "numpy", *_LIBRARIES.get(spec.origin, ()))}
 
 
 def hardware(accelerator: str | None) -> str:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return accelerator or f"{_processor()}, {cores()} core{'s' * (cores() > 1)}"
+
+
+def cores() -> int:
+    """Those that this process may compute on."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     threads = os.environ.get("OMP_NUM_THREADS", "")
-    cores = min(cores, int(threads)) if threads.isdigit() else cores
-    return accelerator or f"{_processor()}, {cores} core{'s' * (cores > 1)}"
+    return min(usable, int(threads)) if threads.isdigit() else usable
 
 
 @cache

@@ -10,7 +10,7 @@ from lexprobe.protocols import Answer, Outcome
 from lexprobe.records import Items, Provenance, Result, Throughput
 from lexprobe.running.layers import layer_scores
 from lexprobe.running.outcomes import assemble, replies_of
-from lexprobe.running.provenance import hardware, libraries
+from lexprobe.running.provenance import Machine, machine_of
 from lexprobe.running.training_overlap import TrainingPairs
 from lexprobe.running.trials import Trial
 from lexprobe.scoring.task import Example
@@ -27,7 +27,7 @@ def run_trial(trial: Trial, *, replies: bool = False) -> Outcome:
     def compute() -> bytes:
         nonlocal answers
         answers, throughput = _timed_answers(trial)
-        outcome = _outcome(trial, answers, throughput)
+        outcome = _outcome(trial, answers, throughput, machine_of(contender.model))
         return zlib.compress(
             f"{outcome.result.model_dump_json()}\n{outcome.items.model_dump_json()}".encode(), 1
         )
@@ -52,12 +52,11 @@ def _timed_answers(trial: Trial) -> tuple[Sequence[Answer], Throughput]:
     throughput = Throughput(
         items_per_second=float(f"{len(answers) / seconds:.4g}"),
         sampled=meter.sampled,
-        reference_gflops=round(model.reference_gigaflops(), 1),
     )
     return answers, throughput
 
 
-def _outcome(trial: Trial, answers: Sequence[Answer], throughput: Throughput) -> Outcome:
+def _outcome(trial: Trial, answers: Sequence[Answer], throughput: Throughput, machine: Machine) -> Outcome:
     entry, model, method = trial.contender.entry, trial.contender.model, trial.method
     task, examples = trial.sitting.task, trial.sitting.dataset.examples
     embeds = "embed" in method.needs
@@ -73,9 +72,9 @@ def _outcome(trial: Trial, answers: Sequence[Answer], throughput: Throughput) ->
         method_version=method.version,
         settings=method.settings,
         precision=model.info.precision,
-        forward=model.info.forward,
-        hardware=hardware(model.info.accelerator),
-        libraries=libraries(model.spec),
+        forward=machine.forward,
+        hardware=machine.hardware,
+        libraries=machine.libraries,
     )
     chose_layer = embeds and model.info.layers is not None and entry.submission.layer is None
     closed = trial.questions.candidates is not None or task.spec.kind in ("choice", "similarity")
@@ -90,7 +89,7 @@ def _outcome(trial: Trial, answers: Sequence[Answer], throughput: Throughput) ->
         tuned_on_items=method.tuned and task.spec.overlaps_development,
         layers=layer_scores(model) if chose_layer else {},
         gold_in_training=training.share_of_gold(examples) if training else None,
-        throughput=throughput,
+        throughput=throughput.model_copy(update={"reference_gflops": round(machine.gigaflops, 1)}),
         provenance=provenance,
     )
 

@@ -10,7 +10,7 @@ from lexprobe.protocols import Outcome
 from lexprobe.records import Result
 from lexprobe.reporting.leaderboard import write_leaderboard
 from lexprobe.reporting.store import read_results, write_outcome
-from lexprobe.running.contender import Contender
+from lexprobe.running.contender import BackendMaker, Contender, local_backend
 from lexprobe.running.entry import Entry, safe_name
 from lexprobe.running.options import Options
 from lexprobe.running.runner import run_trial
@@ -28,6 +28,7 @@ def submit(
     options: Options,
     *,
     overwrite: bool,
+    backend: BackendMaker = local_backend,
 ) -> list[Outcome]:
     """Score a model into submissions/NAME, with any of its rows there that are stale."""
     if name != safe_name(name):
@@ -40,7 +41,7 @@ def submit(
         )
     folder = options.submissions / name
     chosen = sittings(tasks, "test", None)
-    contender = Contender.of(replace(entry, name=name), options)
+    contender = Contender.of(replace(entry, name=name), options, backend)
     trials = plan(contender, chosen, methods, {})
     contender = pin(contender, folder, overwrite=overwrite)
     asked = {(trial.sitting.task.spec.name, trial.method.name) for trial in trials}

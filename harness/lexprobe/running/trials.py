@@ -1,5 +1,6 @@
 """Which methods run on which tasks. Everything that can be refused is refused here, before any work."""
 
+import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from lexprobe.running.contender import Contender
 from lexprobe.running.entry import Entry
 from lexprobe.scoring.catalog import all_tasks, find_task
 from lexprobe.scoring.task import Dataset, Task
+
+_READING_HINTS = threading.Lock()
+"""On a cluster each model has a thread, and nltk's corpora can't be opened by two at once."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,8 @@ class Trial:
             counts = Counter(sorted(word for example in dataset.examples for word in example.gold))
             words = self.sitting.task.spec.constant or [word for word, _ in counts.most_common(101)]
             return ["\t".join(words)] * len(dataset.examples)
-        return dataset.hints[self.method.hint](dataset.examples) if self.method.hint else ()
+        with _READING_HINTS:
+            return dataset.hints[self.method.hint](dataset.examples) if self.method.hint else ()
 
 
 def sittings(
