@@ -11,8 +11,11 @@ from lexprobe.reporting.tables import Cell, Estimate, Table
 from lexprobe.scoring.task import TaskSpec
 
 REFERENCE_GFLOPS = 100
+LEADERS_CAPTION = "The highest unsupervised score by any method. Others may be tied with it."
 GAINS_CAPTION = "The change in each task's headline score, by the baseline's best method there."
 KEY = {
+    "Tracks": "Unsupervised: no labels. Hinted: the prompt depends on the label. Supervised: trained on a "
+    "manual resource. Undeclared: a tuned model that doesn't say.",
     "Tables": "Tracks are never ranked against each other, nor is a method that answers from its model's "
     "whole vocabulary against one that ranks given candidates.",
     "Overall": "The mean of the core tasks' headline scores, each by the first method that the task lists "
@@ -62,6 +65,22 @@ def league_table(league: League, tasks: Sequence[TaskSpec]) -> Table:
         for e in league.entries
     ]
     return Table(header, rows, text_columns=2, title=league.title)
+
+
+def leaders_table(board: Board) -> Table:
+    """Each task's best unsupervised rows, by any method, beside its highest floor."""
+    rows: list[list[Cell]] = []
+    for contest in board.contests:
+        floors = [r.score for r in contest.rows if r.unranked == "floor" and r.result.track == "unsupervised"]
+        floor = percent(max((score for score in floors if score is not None), default=None))
+        for division in contest.divisions:
+            best = next((row.result for row in division.rows if row.rank), None)
+            if best and best.track == "unsupervised":
+                named = [contest.task, division.title.partition(", ")[2], best.submission, best.method]
+                score = percent(best.metrics[best.headline])
+                rows.append([*named, metric_label(best.headline), score, drawn_interval(best), floor])
+    header = ["Task", "Answers from", "Submission", "Method", "Metric", "Score", "95% interval", "Floor"]
+    return Table(header, rows, text_columns=5)
 
 
 def incomplete_table(standing: Overall) -> Table:
@@ -127,7 +146,8 @@ def stale_table(rows: Sequence[Row]) -> Table:
 
 
 def published_table(spec: TaskSpec) -> Table:
-    names = list(dict.fromkeys(name for row in spec.published for name in row.metrics))
+    cited = dict.fromkeys(name for row in spec.published for name in row.metrics)
+    names = [name for name in dict.fromkeys([spec.headline, *spec.measures, *cited]) if name in cited]
     rows = [
         [row.system, row.citation, row.track]
         + [percent(row.metrics[name]) if name in row.metrics else "" for name in names]

@@ -19,7 +19,7 @@ _OPENING = """\
 # Leaderboard
 
 `lexprobe leaderboard` writes this file from `submissions/`. Scores are percentages.
-Only rows in one table compete: see [how to read it](#how-to-read-it)."""
+Only rows in one table compete: see [how to read it](#how-to-read-it) and [the metrics](docs/metrics.md)."""
 
 
 def leaderboard_path(root: Path) -> Path:
@@ -35,8 +35,6 @@ def write_leaderboard(root: Path, tasks: Mapping[str, Task], stale: Staleness) -
 def leaderboard_markdown(board: Board) -> str:
     keys = tables.machines(board.rows)
     blocks = [_OPENING, *_overview(board)]
-    if board.gains:
-        blocks += ["## Against baselines", tables.GAINS_CAPTION, as_markdown(tables.gains_table(board.gains))]
     for contest in board.contests:
         blocks += _task_section(board, contest, keys)
     blocks += ["## Submissions", as_markdown(tables.submissions_table(board)), "## How to read it"]
@@ -48,6 +46,8 @@ def leaderboard_markdown(board: Board) -> str:
 
 def _overview(board: Board) -> Iterator[str]:
     standing = board.overall
+    links = (f"[{markdown_text(contest.task)}](#{_anchor(contest.task)})" for contest in board.contests)
+    yield f"**Tasks:** {' · '.join(links) or 'none yet'}"
     yield "## Overall"
     for league in standing.leagues:
         yield from _folded(tables.league_table(league, standing.tasks), OVERALL_ROWS)
@@ -56,8 +56,14 @@ def _overview(board: Board) -> Iterator[str]:
     if standing.incomplete:
         table = as_markdown(tables.incomplete_table(standing))
         yield _details(f"Incomplete, so without an overall rank: {len(standing.incomplete)}", table)
-    links = (f"[{markdown_text(contest.task)}](#{_anchor(contest.task)})" for contest in board.contests)
-    yield f"**Tasks:** {' · '.join(links) or 'none yet'}"
+    if (leaders := tables.leaders_table(board)).rows:
+        yield from ["## Best by task", tables.LEADERS_CAPTION, as_markdown(leaders)]
+    if board.gains:
+        yield from [
+            "## Against baselines",
+            tables.GAINS_CAPTION,
+            as_markdown(tables.gains_table(board.gains)),
+        ]
 
 
 def _task_section(board: Board, contest: Contest, keys: Mapping[str, str]) -> Iterator[str]:

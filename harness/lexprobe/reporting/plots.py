@@ -86,12 +86,7 @@ def _name_points(axes: "Axes", points: Sequence[Point]) -> None:
     taken: list[Bbox] = []
     for point in sorted(points, key=lambda point: -point.score):
         place = (point.speed, 100 * point.score)
-        right = axes.transData.transform(place)[0] < axes.bbox.x0 + 0.65 * axes.bbox.width
-        side, offset = ("left", (6, 3)) if right else ("right", (-6, 3))
-        name = axes.annotate(
-            printable(point.name), place, offset, textcoords="offset points", ha=side, size=8
-        )
-        name.set_in_layout(False)
+        name = axes.annotate(printable(point.name), place, (5, 4), textcoords="offset points", size=8)
         box = name.get_window_extent()
         if any(map(box.overlaps, taken)):
             name.remove()
@@ -108,7 +103,7 @@ def _svg(draw: Callable[["Axes"], dict[str, "Artist"]], x: str, y: str, tips: Se
     file = io.StringIO()
     with style.context(text, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # The browser's fonts draw the text.
-        figure = Figure((8, 3.2))
+        figure = Figure((8, 3))
         axes = figure.subplots()
         axes.set(xlabel=x, ylabel=printable(y))
         axes.spines[:].set_visible(False)

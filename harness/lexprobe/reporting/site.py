@@ -66,9 +66,10 @@ def _index(board: Board, links: Links) -> Page:
 
 
 def _speed_plot(contest: Contest) -> Markup | None:
+    several = len({row.result.method for row in contest.rows if row.result.submission != FLOORS}) > 1
     groups = {
         division.title: [
-            Point(f"{r.submission}, {r.method}", speed, row.score, r.intervals.get(r.headline))
+            Point(r.submission + f", {r.method}" * several, speed, row.score, r.intervals.get(r.headline))
             for row in division.rows
             if (speed := tables.scaled_rate(r := row.result)) and row.score is not None and not row.stale
         ]

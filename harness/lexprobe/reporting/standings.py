@@ -162,7 +162,10 @@ def overall(rows: Iterable[Row], tasks: Sequence[TaskSpec]) -> Overall:
         leagues[track, -len(opened), opened].append(Entry(name, own, score=mean, shares=shares))
     return Overall(
         list(tasks),
-        [_league(TRACKS[track], opened, entries) for (track, _, opened), entries in sorted(leagues.items())],
+        [
+            _league(TRACKS[track], opened, tasks, entries)
+            for (track, _, opened), entries in sorted(leagues.items())
+        ],
         incomplete,
     )
 
@@ -199,9 +202,13 @@ def _counts(result: Result, specs: Mapping[str, TaskSpec]) -> bool:
     return methods.get(result.provenance.model_kind, ())[:1] == (result.method,)
 
 
-def _league(track: Track, opened: Sequence[str], entries: list[Entry]) -> League:
-    asked = f"open vocabulary on {', '.join(opened)}" if opened else "given candidates on every task"
-    return League(f"{track}, {asked}", _ranked(sorted(entries, key=lambda entry: -(entry.score or 0.0))))
+def _league(track: Track, opened: Sequence[str], tasks: Sequence[TaskSpec], entries: list[Entry]) -> League:
+    ranked = _ranked(sorted(entries, key=lambda entry: -(entry.score or 0.0)))
+    methods = dict.fromkeys(entry.rows[spec.name].result.method for spec in tasks for entry in ranked)
+    hypernyms = tuple(spec.name for spec in tasks if spec.kind == "hypernyms")
+    where = "the hypernym tasks" if opened == hypernyms else ", ".join(opened)
+    asked = f"open vocabulary on {where}" if opened else "given candidates on every task"
+    return League(f"{track}, {asked} (by {', '.join(methods)})", ranked)
 
 
 def _best_first(row: Row) -> tuple[bool, float, str, str]:

@@ -10,7 +10,7 @@ from textwrap import wrap
 from tabulate import tabulate
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_MARKDOWN = re.compile(r"[\\`*_|~$&]|<(?=\S*[A-Za-z/!?])|\](?=[(\[:])|:(?=//)|(?<=www)\.|^[#>]")
+_MARKDOWN = re.compile(r"[\\`*_|~$&]|<(?=\S*[A-Za-z/!?])|\](?=[(\[:])|:(?=//)|(?<=www)\.|^#(?=.)|^>")
 _FIGURE = re.compile(r"[-+<]?\d[\d,]*(\.\d+)?")
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -63,7 +63,7 @@ def as_text(table: Table) -> str:
     rows = [[printable(value) for value in row] for row in table.rows]
     widths = [max((len(row[column]) for row in rows), default=0) for column in range(len(aligns))]
     stacks = [
-        wrap(printable(name), max(width, 9), break_long_words=False)
+        wrap(printable(name), max(width, 12), break_long_words=False)
         for name, width in zip(table.header, widths, strict=True)
     ]
     height = max(map(len, stacks))
