@@ -27,7 +27,7 @@ class Recipe(Record):
     relations: str
     epochs: PositiveInt = 2
     seed: NonNegativeInt = 0
-    batch_size: PositiveInt = 256
+    batch_size: Annotated[int, Field(ge=2)] = 256
     learning_rate: PositiveFloat = 5e-5
     embedding_learning_rate: Annotated[float, Field(ge=0)] = 0
     """For the table of token embeddings, which 0 leaves as it is."""

@@ -9,6 +9,7 @@ from lexprobe.methods.likelihood import Likelihood
 from lexprobe.methods.method import Method
 from lexprobe.methods.prompting import Prompting
 from lexprobe.methods.second_hyponym import FoundHyponym
+from lexprobe.methods.substitutes import Substitutes
 from lexprobe.methods.templates import check_template
 from lexprobe.protocols import Model
 
@@ -31,6 +32,7 @@ BUILT_IN: dict[str, Method] = {
         Prompting("semcor-context", f"{{hint}} {_BASIC}", hint="semcor"),
         *(Prompting(name, template, hint="sibling") for name, template in _TWO_HYPONYMS.items()),
         Cosine(),
+        Substitutes(),
         Likelihood(),
         FixedAnswers("constant", "constant", "unsupervised"),
         FixedAnswers("most-frequent", "frequent", "supervised"),
