@@ -76,10 +76,11 @@ def leaders_table(board: Board) -> Table:
         for division in contest.divisions:
             best = next((row.result for row in division.rows if row.rank), None)
             if best and best.track == "unsupervised":
-                named = [contest.task, division.title.partition(", ")[2], best.submission, best.method]
+                asked = "open" if best.vocabulary == "open" else "given"
+                named = [contest.task, asked, best.submission, best.method]
                 score = percent(best.metrics[best.headline])
                 rows.append([*named, metric_label(best.headline), score, drawn_interval(best), floor])
-    header = ["Task", "Answers from", "Submission", "Method", "Metric", "Score", "95% interval", "Floor"]
+    header = ["Task", "Candidates", "Submission", "Method", "Metric", "Score", "95% interval", "Floor"]
     return Table(header, rows, text_columns=5)
 
 

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -45,9 +45,9 @@ def is_ours(path: Path) -> bool:
         return _SIGNATURE in file.read(200)
 
 
-def _axis(table: Table) -> Callable[[float], str]:
-    """From a value to its place in a cell. All of a table's estimates share the axis, which includes 0."""
-    estimates = [cell for row in table.rows for cell in row if isinstance(cell, Estimate)]
+def _axis(tables: Sequence[Table]) -> Callable[[float], str]:
+    """From a value to its place in a cell. The tables' estimates share the axis, which includes 0."""
+    estimates = [cell for table in tables for row in table.rows for cell in row if isinstance(cell, Estimate)]
     values = [0.0, *(value for e in estimates for value in (e.value or 0.0, *(e.interval or ())))]
     low, high = min(values), max(values)
     return lambda value: f"{100 * (value - low) / (high - low or 1):.1f}%"

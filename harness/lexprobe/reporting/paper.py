@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from lexprobe.records import FLOORS, Result
 from lexprobe.reporting.figures import metric_label, percent
-from lexprobe.reporting.tables import Table, as_text
-from lexprobe.reporting.terminal import wrapped
+from lexprobe.reporting.tables import Table
+from lexprobe.reporting.terminal import in_pieces, wrapped
 from lexprobe.scoring.task import Published, TaskSpec
 
 TWO_HYPONYMS = ("so-is", "either-or", "so-is-found", "either-or-found")
@@ -42,7 +42,7 @@ def _block(
     title: str, results: Sequence[Result], cited: Sequence[Published], names: Sequence[str], places: int
 ) -> str:
     """A published row stands under the row that reproduces it, or else at the foot."""
-    notes = list(dict.fromkeys(f"{row.citation}. {row.note}".strip() for row in cited))
+    notes: dict[str, int] = {}
     several = len({result.submission for result in results} - {FLOORS}) > 1
 
     def ours(result: Result) -> list[str]:
@@ -51,7 +51,7 @@ def _block(
         return [label, *(percent(result.metrics.get(name), places) for name in names)]
 
     def theirs(row: Published, label: str) -> list[str]:
-        mark = notes.index(f"{row.citation}. {row.note}".strip()) + 1
+        mark = notes.setdefault(f"{row.citation}. {row.note}".strip(), len(notes) + 1)
         figures = (percent(row.metrics[name], places) if name in row.metrics else "" for name in names)
         return [f"{label} [{mark}]", *figures]
 
@@ -61,6 +61,6 @@ def _block(
         rows += [ours(result) for result in results if result.method == method]
         rows += [theirs(row, "↳ published") for row in cited if row.method == method]
     rows += [theirs(row, row.system) for row in cited if row.method not in methods]
-    header = ["method", *(metric_label(name).replace("without x", "no x") for name in names)]
+    header = ["method", *(metric_label(name) for name in names)]
     table = Table(header, rows, title=f"{title}: {results[0].items:,} items")
-    return "\n".join([as_text(table), *(wrapped(f"[{n}] {note}") for n, note in enumerate(notes, start=1))])
+    return "\n".join([in_pieces(table), *(wrapped(f"[{mark}] {note}") for note, mark in notes.items())])

@@ -54,7 +54,7 @@ def speed_plot(groups: Mapping[str, Sequence[Point]], metric: str, unit: str) ->
         from matplotlib.ticker import LogLocator, NullFormatter
 
         axes.set_xscale("log")
-        axes.xaxis.set(major_locator=LogLocator(subs=(1, 3), numticks=20), minor_formatter=NullFormatter())
+        axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5), numticks=20), minor_formatter=NullFormatter())
         axes.xaxis.set_major_formatter("{x:,g}")
         axes.margins(0.08, 0.1)
         legend: dict[str, Artist] = {}

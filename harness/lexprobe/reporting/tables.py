@@ -62,10 +62,7 @@ def as_text(table: Table) -> str:
     aligns = ["left" if column < table.text_columns else "right" for column in range(len(table.header))]
     rows = [[printable(value) for value in row] for row in table.rows]
     widths = [max((len(row[column]) for row in rows), default=0) for column in range(len(aligns))]
-    stacks = [
-        wrap(printable(name), max(width, 12), break_long_words=False)
-        for name, width in zip(table.header, widths, strict=True)
-    ]
+    stacks = [_stacked(printable(name), width) for name, width in zip(table.header, widths, strict=True)]
     height = max(map(len, stacks))
     # As rows, since tabulate would pad each heading by two more columns.
     header = list(zip(*([""] * (height - len(stack)) + stack for stack in stacks), strict=True))
@@ -75,6 +72,12 @@ def as_text(table: Table) -> str:
     lines = text.split("\n")
     lines.insert(height, "-" * max(map(len, lines)))
     return "\n".join([printable(table.title), *lines] if table.title else lines)
+
+
+def _stacked(heading: str, width: int) -> list[str]:
+    """In as few lines as fit, and those as even as can be."""
+    ways = (wrap(heading, own, break_long_words=False) for own in range(1, min(max(width, 12), 40) + 1))
+    return min(ways, key=len)
 
 
 def as_markdown(table: Table) -> str:

@@ -66,12 +66,14 @@ function listQueries() {
     made.append(...children);
     return made;
   };
-  let lines, total, shown;
+  let header, lines, total, shown;
 
-  function cell(value) {
-    if (!Array.isArray(value)) return element("td", value ?? "–");
-    const words = value.map((word) => (Array.isArray(word) ? element("mark", word[0]) : word));
-    return element("td", ...words.flatMap((word) => [", ", word]).slice(1));
+  function cell(value, column) {
+    const words = [value ?? "–"].flat().map((word) => (Array.isArray(word) ? element("mark", word[0]) : word));
+    const made = element("td", ...words.flatMap((word) => [", ", word]).slice(1));
+    made.dataset.name = header[column];
+    made.classList.toggle("long", Array.isArray(value) || made.textContent.length > 30);
+    return made;
   }
 
   function draw(count) {
@@ -99,13 +101,13 @@ function listQueries() {
 
   function load() {
     const listing = JSON.parse(sources[picker.selectedIndex].textContent);
-    total = listing.total;
+    ({ header, total } = listing);
     lines = listing.rows.map((row) => ({ row, term: folded(row[0]), text: folded(row.map(plain).join(" ")) }));
     const counts = new Map();
     for (const row of listing.rows) counts.set(row[1], (counts.get(row[1]) ?? 0) + 1);
     const options = [...counts].map(([name, count]) => new Option(`${name} (${count.toLocaleString("en")})`, name));
     verdict.replaceChildren(new Option("all queries", ""), ...options);
-    table.tHead.replaceChildren(element("tr", ...listing.header.map(heading)));
+    table.tHead.replaceChildren(element("tr", ...header.map(heading)));
     draw(PAGE);
   }
 
