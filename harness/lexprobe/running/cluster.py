@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from lexprobe.running.cluster_pool import Pool
 
 _CONNECT_SECONDS = 10
+_IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
+"""It reaches every process of the terminal, and the client is the one to stop its workers."""
 _SETTINGS = {
     # A batch of inputs is a task's argument, and a long list of candidates makes it large.
     "distributed.admin.large-graph-warning-threshold": "1GB",
@@ -44,6 +46,7 @@ def cluster(options: Options) -> Iterator[tuple["Pool", BackendMaker]]:
         import cryptography  # noqa: F401 (Dask makes a local cluster's certificates with it)
         import dask.config
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
 
         from lexprobe.running.cluster_backend import ClusterBackend
         from lexprobe.running.cluster_pool import Pool
@@ -53,6 +56,7 @@ def cluster(options: Options) -> Iterator[tuple["Pool", BackendMaker]]:
         ) from error
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(_SETTINGS))
+        stack.enter_context(silence_logging_cmgr(logging.CRITICAL))
         target = stack.enter_context(_local(options.workers)) if options.workers else options.scheduler
         try:
             client = stack.enter_context(Client(target, timeout=_CONNECT_SECONDS, set_as_default=False))
@@ -72,13 +76,20 @@ def _local(workers: int) -> "LocalCluster":
 
     if workers > 4 * (os.cpu_count() or 1):
         raise LexprobeError(f"{workers} workers would swamp this machine. Use --workers {cores()} or fewer.")
-    return LocalCluster(
-        n_workers=workers,
-        threads_per_worker=max(1, cores() // workers),
-        host="127.0.0.1",
-        security=True,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        memory_limit=0,
-        silence_logs=logging.CRITICAL,
-    )
+    try:
+        return LocalCluster(
+            n_workers=workers,
+            threads_per_worker=max(1, cores() // workers),
+            host="127.0.0.1",
+            security=True,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            memory_limit=0,
+            preload=[_IGNORE_CTRL_C],
+            silence_logs=logging.CRITICAL,
+        )
+    except RuntimeError as error:
+        raise LexprobeError(
+            f"the workers didn't start ({error}). Each imports the main script again, so a script has to "
+            'keep its work under `if __name__ == "__main__":`.'
+        ) from error

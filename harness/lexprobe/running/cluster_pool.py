@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from itertools import count
@@ -21,6 +21,7 @@ from lexprobe.running.cluster_worker import Vacant, vacate
 T = TypeVar("T")
 
 POLL_SECONDS = 0.25
+_RELEASE_SECONDS = 2
 _VERSION = version("lexprobe")
 
 
@@ -61,7 +62,7 @@ class Pool:
         """The workers lent to `holder`, topped up from the free ones to an even share."""
         with self._lock:
             living = self._living()
-            own = [worker for worker, its in self._holders.items() if its is holder]
+            own = self._lent_to(holder)
             free = [worker for worker in living if worker not in self._holders]
             without = max(0, self._unfinished - len({*self._holders.values(), holder}))
             wanted = min(-(-len(living) // self._unfinished) - len(own), len(free) - without)
@@ -70,12 +71,14 @@ class Pool:
             return own + taken
 
     def release(self, holder: object) -> None:
+        """Free its model on each of its workers, without waiting long for one that may be dead."""
         with self._lock:
-            for worker in [worker for worker, its in self._holders.items() if its is holder]:
-                del self._holders[worker]
-                if self._client.status == "running":
-                    with suppress(OSError):  # A worker that can't be reached has nothing left to free.
-                        self._client.run(vacate, self._client.id, workers=[worker], on_error="ignore")
+            own = self._lent_to(holder)
+        if own and self._client.status == "running":
+            freeing = partial(self._client.run, vacate, self._client.id, workers=own, on_error="ignore")
+            wait([self._begin(freeing)], _RELEASE_SECONDS)
+        with self._lock:
+            self._holders = {worker: its for worker, its in self._holders.items() if its is not holder}
 
     def stop(self) -> None:
         """Calls that are still waiting give up."""
@@ -96,15 +99,22 @@ class Pool:
     def look_again(self) -> None:
         self._looked = -POLL_SECONDS
 
+    def _lent_to(self, holder: object) -> list[str]:
+        return [worker for worker, its in self._holders.items() if its is holder]
+
+    def _begin(self, request: Callable[[], Any]) -> Future[Any]:
+        """Make one of the client's blocking calls in its event loop, where it doesn't block."""
+
+        async def make() -> Any:
+            return await request()
+
+        return asyncio.run_coroutine_threadsafe(make(), self._client.loop.asyncio_loop)
+
     def _result(self, worker: str, task: Callable[[], T]) -> T:
         with self._connected():
             future = self._client.submit(task, pure=False, workers=[worker])
-
-        async def fetch() -> Any:
-            return await future
-
         # A task bound to a dead worker would wait for ever, so it is awaited where we can give up on it.
-        fetching = asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
+        fetching = self._begin(future.result)
         try:
             while not wait([fetching], POLL_SECONDS).done:
                 if worker not in self._living():
