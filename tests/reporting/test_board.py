@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from lexprobe.reporting.exports import leaderboard_csv, leaderboard_latex
-from lexprobe.reporting.leaderboard import leaderboard_markdown
+from lexprobe.reporting.leaderboard import leaderboard_markdown, write_leaderboard
 from lexprobe.reporting.terminal import WIDTH, results_table
 
 
@@ -82,6 +82,14 @@ def test_the_first_screen_does_not_grow_with_the_submissions(outcome, submit, bo
         return leaderboard_markdown(board()).partition("<details>")[0].count("\n")
 
     assert first_screen(7) == first_screen(14) < 25
+
+
+def test_a_users_own_leaderboard_is_not_lost(outcome, submit, root, tasks, tmp_path):
+    submit(outcome("a", 30))
+    (tmp_path / "leaderboard.md").write_text("my notes")
+    for _ in range(2):
+        write_leaderboard(root, tasks, lambda *_: None)
+    assert [path.read_text() for path in tmp_path.glob("leaderboard-*.md")] == ["my notes"]
 
 
 def test_the_exports_hold_the_scores(outcome, submit, board):

@@ -1,6 +1,7 @@
 """The command line: thin commands over the Python API."""
 
 import sys
+from io import TextIOWrapper
 
 from typer import Typer
 
@@ -32,6 +33,8 @@ app.add_typer(cache.app, name="cache")
 
 def main() -> None:
     """A mistake that the user can fix ends in one message and exit status 2."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows would fail on the tables' arrows.
     try:
         app(prog_name="lexprobe")
     except (LexprobeError, OSError) as error:

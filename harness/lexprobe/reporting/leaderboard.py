@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from lexprobe.files import write_atomically
+from lexprobe.files import file_digest, write_atomically
+from lexprobe.progress import notice
 from lexprobe.reporting import board_tables as tables
 from lexprobe.reporting.board import Board, Staleness, read_board
 from lexprobe.reporting.figures import sentence
@@ -15,10 +16,11 @@ from lexprobe.scoring.task import Task
 OVERALL_ROWS = 5
 TASK_ROWS = 10
 
-_OPENING = """\
+_SIGNATURE = "`lexprobe leaderboard` writes this file"
+_OPENING = f"""\
 # Leaderboard
 
-`lexprobe leaderboard` writes this file from `submissions/`. Scores are percentages.
+{_SIGNATURE} from `submissions/`. Scores are percentages.
 Only rows in one table compete: see [how to read it](#how-to-read-it) and [the metrics](docs/metrics.md)."""
 
 
@@ -28,7 +30,12 @@ def leaderboard_path(root: Path) -> Path:
 
 def write_leaderboard(root: Path, tasks: Mapping[str, Task], stale: Staleness) -> Board:
     board = read_board(root, tasks, stale)
-    write_atomically(leaderboard_path(root), leaderboard_markdown(board))
+    path = leaderboard_path(root)
+    if path.is_file() and _SIGNATURE.encode() not in (foreign := path.read_bytes()):
+        kept = path.with_name(f"leaderboard-{file_digest(path)[:8]}.md")
+        write_atomically(kept, foreign)
+        notice(f"{path} was not written by lexprobe, so it is kept as {kept}")
+    write_atomically(path, leaderboard_markdown(board))
     return board
 
 

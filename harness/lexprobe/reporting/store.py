@@ -100,7 +100,8 @@ def read_headline(path: Path) -> Outcome:
     with _reading(_attachment(path, stored.items_hash)) as packed:
         items = _items_with(measure.judgement).model_validate_json(_unpack(packed, stored.items_hash))
         kept = {measure.judgement: items.judgements.own} if items.judgements.own else {}
-        items = Items.model_construct(**dict(items) | {"judgements": kept})
+        fields: dict[str, Any] = {**dict(items), "judgements": kept}
+        items = Items.model_construct(**fields)
         _check_shape(items, {stored.headline: measure})
     return Outcome(stored.result(), items)
 

@@ -89,7 +89,7 @@ def resample(columns: Sequence[Column]) -> list[Scores]:
     units = Units.of(columns[0].items)
     values = np.full((RESAMPLES, len(columns)), np.nan)
     means: list[int] = []
-    correlations = defaultdict(list)
+    correlations: dict[tuple[object, ...], list[int]] = defaultdict(list)
     for number, column in enumerate(columns):
         if units.holding(column.chosen) >= FEWEST_UNITS:
             ranked = column.measure.formula == "spearman"

@@ -43,7 +43,7 @@ def capped_precision(hits: Hits, depth: int) -> Scores:
 
 
 def mean_capped_precision(hits: Hits, depth: int) -> Scores:
-    return np.add.reduce([capped_precision(hits, k) for k in range(1, depth + 1)]) / np.float64(depth)
+    return sum((capped_precision(hits, k) for k in range(1, depth + 1)), np.zeros(len(hits.gold))) / depth
 
 
 def reciprocal_rank(hits: Hits, depth: int) -> Scores:
