@@ -7,10 +7,14 @@ import pytrec_eval
 from lexprobe.reporting import store
 
 
+def stored(folder):
+    return [store.read_outcome(path) for path in store.result_paths(folder)]
+
+
 def test_an_outcome_comes_back_whole(outcome, tmp_path):
     own = outcome("a", 10, tags={"é": ["nan", "007"] * 20}, layers={3: {"p@1": None}})
     store.write_outcome(tmp_path, own, replies=True)
-    assert store.read_outcomes(tmp_path) == [own]
+    assert stored(tmp_path) == [own]
 
 
 def test_scoring_again_leaves_no_old_file_and_the_same_bytes(outcome, tmp_path):
@@ -35,7 +39,7 @@ def test_a_full_disk_leaves_the_earlier_result_whole(outcome, tmp_path, monkeypa
     monkeypatch.setattr(store, "write_atomically", full)
     with pytest.raises(OSError, match="No space"):
         store.write_outcome(tmp_path, outcome("a", 20))
-    assert (store.read_outcomes(tmp_path), len(list(tmp_path.glob("results/*/*")))) == ([earlier], 2)
+    assert (stored(tmp_path), len(list(tmp_path.glob("results/*/*")))) == ([earlier], 2)
 
 
 @pytest.mark.parametrize("name", ["..", "../up", "/root", "a" * 300, "a.b"])

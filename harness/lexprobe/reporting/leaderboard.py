@@ -14,7 +14,7 @@ from lexprobe.reporting.tables import Table, as_markdown, markdown_text
 from lexprobe.scoring.task import Task
 
 OVERALL_ROWS = 5
-TASK_ROWS = 10
+TASK_ROWS = 15
 
 _SIGNATURE = "`lexprobe leaderboard` writes this file"
 _OPENING = f"""\

@@ -73,10 +73,6 @@ def read_results(folder: Path) -> list[Result]:
     return [read_result(path) for path in result_paths(folder)]
 
 
-def read_outcomes(folder: Path) -> list[Outcome]:
-    return [read_outcome(path) for path in result_paths(folder)]
-
-
 def read_result(path: Path) -> Result:
     return _read_stored(path).result()
 
