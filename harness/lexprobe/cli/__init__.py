@@ -5,7 +5,7 @@ from io import TextIOWrapper
 
 from typer import Typer
 
-from lexprobe.cli import cache, compare, extract, inject, leaderboard, paper, run, submit, tasks
+from lexprobe.cli import ask, cache, compare, extract, inject, leaderboard, paper, run, submit, tasks
 from lexprobe.errors import LexprobeError
 
 app = Typer(
@@ -21,6 +21,7 @@ for command in (
     submit.verify,
     compare.compare,
     leaderboard.leaderboard,
+    ask.ask,
     run.score,
     paper.paper,
     tasks.tasks,

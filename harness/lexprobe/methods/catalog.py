@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from lexprobe.errors import unknown
 from lexprobe.methods.cosine import Cosine
+from lexprobe.methods.discover.method import Discover
 from lexprobe.methods.floors import FixedAnswers, Overlap
 from lexprobe.methods.likelihood import Likelihood
 from lexprobe.methods.method import Method
@@ -31,6 +32,8 @@ BUILT_IN: dict[str, Method] = {
         Prompting("written-context", f"{{hint}} {_BASIC}", hint="context"),
         Prompting("semcor-context", f"{{hint}} {_BASIC}", hint="semcor"),
         *(Prompting(name, template, hint="sibling") for name, template in _TWO_HYPONYMS.items()),
+        Discover("discover", "vocabulary"),
+        Discover("discover-closed", "always"),
         Cosine(),
         Substitutes(),
         Likelihood(),

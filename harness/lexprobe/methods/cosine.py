@@ -6,7 +6,7 @@ import numpy as np
 
 from lexprobe.methods.method import Method
 from lexprobe.methods.search import rank_by_cosine, unit_rows
-from lexprobe.protocols import Answer, Embeds, Model, Questions
+from lexprobe.protocols import Answer, Embeds, Model, Questions, Ranking
 
 
 class Cosine(Method):
@@ -15,12 +15,14 @@ class Cosine(Method):
     needs = frozenset({"embed"})
 
     def answer(self, model: Model, questions: Questions, hints: Sequence[str] = ()) -> Sequence[Answer]:
-        if questions.kind == "similarity":
-            return rate_by_cosine(model, questions)
-        candidates = sorted(model.vocabulary()) if questions.candidates is None else questions.candidates
-        return rank_by_cosine(
-            model.embed, [query.term for query in questions.queries], candidates, questions.depth
-        )
+        return (rate_by_cosine if questions.kind == "similarity" else rank_words)(model, questions)
+
+
+def rank_words(model: Model, questions: Questions) -> list[Ranking]:
+    candidates = sorted(model.vocabulary()) if questions.candidates is None else questions.candidates
+    return rank_by_cosine(
+        model.embed, [query.term for query in questions.queries], candidates, questions.depth
+    )
 
 
 def rate_by_cosine(model: Embeds, questions: Questions) -> list[float | None]:

@@ -19,7 +19,7 @@ from lexprobe.protocols import MASK, Floats, Ranking
 
 Ids = tuple[int, ...]
 
-_LONGEST_GUESS = 5
+_LONGEST_GUESS = 3
 """A shortlist estimates longer words from the pass for this many tokens."""
 _SCORES_AT_ONCE = 2**23
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lexprobe.models.loading import load
 from lexprobe.models.spec import ModelSpec
+from lexprobe.progress import notice
 from lexprobe.protocols import Outcome
 from lexprobe.reporting.store import write_outcome
 from lexprobe.running.cluster import cluster
@@ -30,7 +31,7 @@ class Sweep:
         return {sitting.task.spec.name: sitting.task.spec for sitting in self.sittings}
 
     def run(self, contenders: Sequence[Contender], out: Path | None = None) -> list[Outcome]:
-        """Each result is written under `out` as soon as it is there: in a folder per model, if there are several."""
+        """Each result is written under `out` as it comes: in a folder per model, if there are several."""
         plans = [plan(contender, self.sittings, self.methods, self.prompts) for contender in contenders]
         outcomes = []
         for contender, trials in zip(contenders, plans, strict=True):
@@ -61,7 +62,7 @@ class Sweep:
         if out:
             from lexprobe.reporting.report import write_report  # Its plots take a second to import.
 
-            write_report(out, outcomes, self.specs)
+            notice(f"Wrote {write_report(out, outcomes, self.specs)}")
         return outcomes
 
 

@@ -1,0 +1,1 @@
+"""Our best unsupervised method for hypernyms. docs/methods.md describes it."""

@@ -1,0 +1,63 @@
+"""Weighing the evidence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+from operator import mul
+
+import numpy as np
+from pydantic import JsonValue
+
+from lexprobe.files import digest
+from lexprobe.methods.discover.evidence import Evidence, Inquiry
+from lexprobe.methods.discover.prompts import PROMPTS
+from lexprobe.methods.discover.wording import is_name
+from lexprobe.methods.method import Method, Wish
+from lexprobe.methods.templates import english
+from lexprobe.methods.whole_words import best_first
+from lexprobe.protocols import Model, Questions, Ranking
+from lexprobe.records import ModelKind
+
+WEIGHTS = {
+    # With labels or no candidates, a term's nearest category is wanted. Chosen on Battig's development split.
+    "category": Evidence(direct=1, inherited=-0.3, sibling=-0.3, share=0.6, overlap=1.0, member=0.2),
+    # In a vocabulary, any hypernym is. Chosen on the development split of SemEval 1A.
+    "concept": Evidence(direct=1, inherited=0.25, sibling=-0.15, share=0.6, overlap=0.75, member=0.3),
+    "name": Evidence(direct=1, inherited=1.1, sibling=0, share=0.6, overlap=0.4, member=0),
+}
+_TERMS_AT_ONCE = 768
+
+
+class Discover(Method):
+    needs = frozenset({"fill_mask"})
+    tuned = True
+
+    def __init__(self, name: str, wish: Wish) -> None:
+        self.name, self._wish = name, wish
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return {"prompts": digest(list(map(astuple, PROMPTS.values()))), "weights": digest(WEIGHTS)}
+
+    def wants_candidates(self, model_kind: ModelKind) -> Wish:
+        return self._wish
+
+    def prepare(self) -> None:
+        english()
+
+    def answer(self, model: Model, questions: Questions, hints: Sequence[str] = ()) -> list[Ranking]:
+        inquiry = Inquiry(model, questions)
+        searching = bool(questions.candidates) and not inquiry.few
+        terms = sorted({query.term for query in questions.queries})
+        rankings = {}
+        for start in range(0, len(terms), _TERMS_AT_ONCE):
+            some = terms[start : start + _TERMS_AT_ONCE]
+            for term, pool in zip(some, inquiry.gather(some), strict=True):
+                weights = WEIGHTS[("name" if is_name(term) else "concept") if searching else "category"]
+                rankings[term] = _weighed(pool, weights)[: questions.depth]
+        return [rankings[query.term] for query in questions.queries]
+
+
+def _weighed(pool: Mapping[str, Evidence], weights: Evidence) -> Ranking:
+    """Each answer's score is the logarithm of its share of the pool."""
+    scores = np.array([sum(map(mul, evidence, weights)) for evidence in pool.values()])
+    return best_first(zip(pool, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
