@@ -130,7 +130,6 @@ def test_a_bad_prompt_names_its_cause(checkpoint, prompt, cause):
 
 def test_batches_shrink_after_running_out_of_memory(checkpoint, monkeypatch):
     from lexprobe.models.network import Network
-from lexprobe.running.provenance import machine_of
 
     prompts = [f"a {word} is a [MASK]." for word in ("robin", "oak", "cat", "dog", "trout")]
     expected = load_model(checkpoint(), cache=False).fill_mask(prompts)
@@ -147,6 +146,8 @@ from lexprobe.running.provenance import machine_of
 
 @pytest.mark.skipif(not torch.accelerator.is_available(), reason="needs a GPU")
 def test_a_gpu_is_the_default_and_gives_the_cpu_scores(checkpoint):
+    from lexprobe.running.provenance import machine_of
+
     gpu, cpu = (load_model(checkpoint(), layer=2, cache=False, device=device) for device in (None, "cpu"))
     assert gpu.info.accelerator and machine_of(gpu).gigaflops > 0
     assert [dict(r) for r in gpu.fill_mask(PROMPTS)] == [

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from lexprobe.errors import LexprobeError
-from lexprobe.models.devices import is_out_of_memory, tokens_per_batch
+from lexprobe.models.devices import exact_inference, is_out_of_memory, tokens_per_batch
 
 T = TypeVar("T")
 
-_LOGITS_PER_TOKEN = 12_000
+_LOGITS_PER_TOKEN = 16_000
 """A batch may hold this many logits for each token that it may hold."""
 
 
@@ -60,6 +60,7 @@ class Batcher:
     """Runs a function over batches, with smaller ones from the first out-of-memory error on."""
 
     def __init__(self, device: torch.device, batch_size: int | None) -> None:
+        self._device = device
         self._tokens = tokens_per_batch(device)
         self._batch_size = batch_size
 
@@ -79,7 +80,7 @@ class Batcher:
                 size = self._batch_size or _even_size(len(waiting) - start, max(1, self._tokens // cost))
                 batch = Batch.of(inputs, waiting[start : start + size])
                 try:
-                    with torch.inference_mode():
+                    with exact_inference(self._device):
                         output = run(batch)
                 except RuntimeError as error:
                     if not is_out_of_memory(error):

@@ -15,7 +15,7 @@ from transformers.utils import cached_file
 
 from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.models.causal import CausalLM
-from lexprobe.models.devices import pick_device
+from lexprobe.models.devices import pick_device, room_for_weights
 from lexprobe.models.masked import MaskedLM
 from lexprobe.models.spec import ModelSpec
 from lexprobe.models.transformer import Transformer
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lexprobe.models.sentence import SentenceEncoder
 
 
+@room_for_weights()
 def load_checkpoint(spec: ModelSpec) -> "Transformer | SentenceEncoder":
     device = pick_device(spec.runtime.device)
     options = {

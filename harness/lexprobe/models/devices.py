@@ -1,4 +1,8 @@
-"""Choosing a device, and sizing batches for it."""
+"""Choosing a device, sizing batches for it, and keeping its arithmetic exact."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import torch
 
@@ -6,7 +10,7 @@ from lexprobe.errors import LexprobeError
 from lexprobe.models.reference import SIZE, gigaflops
 
 # Activations of this many tokens stay in a processor's cache, and fill its matrix units.
-_CPU_TOKENS = 2048
+_CPU_TOKENS = 1280
 _ACCELERATOR_TOKENS = 65536
 _BYTES_PER_TOKEN = 256 * 1024
 
@@ -40,20 +44,53 @@ def accelerator_name(device: torch.device) -> str | None:
 
 def tokens_per_batch(device: torch.device) -> int:
     if device.type == "cuda":
-        free = torch.cuda.mem_get_info(device)[0]
+        # What torch kept of an earlier model is free too.
+        kept = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        free = torch.cuda.mem_get_info(device)[0] + kept
     elif device.type == "mps":
-        free = torch.mps.recommended_max_memory() - torch.mps.driver_allocated_memory()
+        free = torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory()
     else:
         return _CPU_TOKENS
     return max(1, min(_ACCELERATOR_TOKENS, free // 2 // _BYTES_PER_TOKEN))
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:
-    # MPS raises a plain RuntimeError.
-    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+    # MPS and cuBLAS raise a plain RuntimeError.
+    signs = ("out of memory", "CUBLAS_STATUS_ALLOC_FAILED")
+    return isinstance(error, torch.OutOfMemoryError) or any(sign in str(error) for sign in signs)
+
+
+@contextmanager
+def room_for_weights() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise LexprobeError(
+            "the model doesn't fit in the device's memory. Try --precision bfloat16 or --device cpu."
+        ) from error
+
+
+@contextmanager
+def exact_inference(device: torch.device) -> Iterator[None]:
+    """A caller's autocast or TF32, which some GPU images turn on, would be cached as float32."""
+    backends: tuple[Any, ...] = torch.backends.cuda.matmul, torch.backends.mkldnn.matmul
+    own, overall = [backend.fp32_precision for backend in backends], "highest"
+    with suppress(RuntimeError):  # It can't be read once a backend's own has been set apart from it.
+        overall = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("highest")
+    try:
+        with torch.inference_mode(), torch.autocast(device.type, enabled=False):
+            yield
+    finally:
+        torch.set_float32_matmul_precision(overall)
+        for backend, precision in zip(backends, own, strict=True):
+            backend.fp32_precision = precision
 
 
 def accelerator_gigaflops(device: torch.device) -> float:
     size = 4 * SIZE
     matrix = torch.ones(size, size, device=device)
-    return gigaflops(lambda: (matrix @ matrix)[0, 0].item(), size)
+    with exact_inference(device):
+        return gigaflops(lambda: (matrix @ matrix)[0, 0].item(), size)

@@ -1,13 +1,14 @@
 """A sentence-transformers model, read by its own pooling and default prompt."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 from torch import Tensor
 
-from lexprobe.models.batches import Batch, Input
+from lexprobe.models.batches import Batch, Batcher, Input
 from lexprobe.models.devices import accelerator_gigaflops, accelerator_name
 from lexprobe.models.network import Network
 from lexprobe.models.spec import ModelInfo, ModelSpec
@@ -73,10 +74,19 @@ class SentenceEncoder:
         return "plain (its modules need their own input pipeline)"
 
     def _encode(self, words: Sequence[str]) -> Floats:
-        vectors = self._encoder.encode(
-            list(words), prompt=self._prefix, batch_size=self._batch_size or 128, show_progress_bar=False
-        )
-        return np.asarray(vectors, dtype=np.float32)
+        """By the library's own pipeline. Characters stand in for tokens in sizing its batches."""
+
+        def run(batch: Batch) -> Any:
+            texts = [words[member] for member in batch.members]
+            return self._encoder.encode(
+                texts, prompt=self._prefix, batch_size=len(texts), show_progress_bar=False
+            )
+
+        rows = {}
+        inputs = [Input((0,) * (len(self._prefix + word) + 1), ()) for word in words]
+        for batch, vectors in Batcher(self._encoder.device, self._batch_size).map(run, inputs):
+            rows.update(zip(batch.members, vectors, strict=True))
+        return np.array([rows[index] for index in range(len(words))], dtype=np.float32)
 
     def _inputs(self, words: Sequence[str]) -> list[Input]:
         encoded = self._encoder.tokenizer(

@@ -76,6 +76,7 @@ class _Spellings(dict[int, str]):
 
     def __init__(self, tokens: Tokens, spaced: bool) -> None:
         self._tokens, self._spaced = tokens, spaced
+        self._special = set(tokens.tokenizer.all_special_ids)
 
     def __missing__(self, token_id: int) -> str:
         self[token_id] = spelling = self._spell(token_id)
@@ -89,7 +90,7 @@ class _Spellings(dict[int, str]):
         before = tokenizer.convert_tokens_to_string(anchor)
         text = tokenizer.convert_tokens_to_string([*anchor, token])[len(before) :]
         word = text.strip()
-        if not any(character.isalnum() for character in word) or token_id in tokenizer.all_special_ids:
+        if not any(character.isalnum() for character in word) or token_id in self._special:
             return word if word and word.isprintable() else token
         if self._spaced or not self._tokens.marks_spaces:
             return word if text[0].isspace() else f"##{word}"
