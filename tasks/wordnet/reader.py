@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lexprobe.protocols import Answer, Query
 from lexprobe.records import Judgement
-from lexprobe.scoring.judging import judge_as_written, judgement, words_of
+from lexprobe.scoring.judging import judgement, words_of
 from lexprobe.scoring.packs import TaskData
 from lexprobe.scoring.task import Dataset, Example
 from lexprobe_tasks.protocols import battig, semeval
@@ -18,11 +18,17 @@ def read_neighbours(data: TaskData) -> Dataset:
     rows = {row["term"]: row for row in content[data.split]}
 
     def judge(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, Judgement]:
-        rankings = [words_of(answer) for answer in answers]
-        return judge_as_written(examples, answers) | {
-            relation: judgement(rankings, (rows[example.id][relation].split() for example in examples))
-            for relation in RELATIONS
-        }
+        rankings = [list(dict.fromkeys(words_of(answer))) for answer in answers]
+        judgements = {"gold": judgement(rankings, (example.gold for example in examples))}
+        for relation in RELATIONS:
+            # A relation's hits are among the gold ones, which are far fewer than the answers.
+            golds = [set(rows[example.id][relation].split()) for example in examples]
+            hits = [
+                [rank for rank in ranks if ranking[rank - 1] in gold]
+                for ranks, ranking, gold in zip(judgements["gold"].hits, rankings, golds, strict=True)
+            ]
+            judgements[relation] = Judgement(hits=hits, gold=list(map(len, golds)))
+        return judgements
 
     examples = [
         Example(

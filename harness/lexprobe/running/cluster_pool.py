@@ -87,7 +87,7 @@ class Pool:
             self.release(holder)
 
     def on(self, worker: str, function: Callable[..., T], *arguments: Any) -> T:
-        """Run one of cluster_worker's functions on this client's seat. Raises Vacant if the worker is lost."""
+        """Run a function of cluster_worker on this client's seat. Raises Vacant if the worker is lost."""
         return self._result(worker, partial(function, self._client.id, *arguments))
 
     def check_version(self, worker: str) -> None:

@@ -1,7 +1,9 @@
 """Running one trial: answers, timing and provenance, or the same outcome from the cache."""
 
+import gc
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import version
 
@@ -34,7 +36,8 @@ def run_trial(trial: Trial, *, replies: bool = False) -> Outcome:
 
     result, items = zlib.decompress(contender.results.remember(key, compute)).split(b"\n")
     named = Result.model_validate_json(result).model_copy(update={"submission": contender.entry.name})
-    outcome = Outcome(named, Items.model_validate_json(items))
+    with _uncollected():
+        outcome = Outcome(named, Items.model_validate_json(items))
     if replies:
         answers = answers or method.answer(contender.model, trial.questions, trial.hints)
         return replace(outcome, replies=replies_of(sitting, answers))
@@ -56,6 +59,19 @@ def _timed_answers(trial: Trial) -> tuple[Sequence[Answer], Throughput]:
     return answers, throughput
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Items are many small lists, and each few thousand would set the collector walking all the answers."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_uncollected()
 def _outcome(trial: Trial, answers: Sequence[Answer], throughput: Throughput, machine: Machine) -> Outcome:
     entry, model, method = trial.contender.entry, trial.contender.model, trial.method
     task, examples = trial.sitting.task, trial.sitting.dataset.examples
