@@ -18,11 +18,12 @@ from lexprobe.protocols import Model, Questions, Ranking
 from lexprobe.records import ModelKind
 
 WEIGHTS = {
-    # With labels or no candidates, a term's nearest category is wanted. Chosen on Battig's development split.
-    "category": Evidence(direct=1, inherited=-0.3, sibling=-0.3, share=0.6, overlap=1.0, member=0.2),
-    # In a vocabulary, any hypernym is. Chosen on the development split of SemEval 1A.
-    "concept": Evidence(direct=1, inherited=0.25, sibling=-0.15, share=0.6, overlap=0.75, member=0.3),
-    "name": Evidence(direct=1, inherited=1.1, sibling=0, share=0.6, overlap=0.4, member=0),
+    # Without a vocabulary, a term's nearest category is wanted. Chosen on Battig's development split.
+    "open": Evidence(direct=1, inherited=-0.3, sibling=-0.45, share=0, overlap=1.45, member=0.5),
+    "labels": Evidence(direct=1, inherited=-0.6, sibling=0, share=0.3, overlap=1.75, member=1.0),
+    # In a vocabulary, any ancestor is. Chosen on the development split of SemEval 1A.
+    "concept": Evidence(direct=1, inherited=0.4, sibling=0, share=0.75, overlap=0.45, member=0.15),
+    "name": Evidence(direct=1, inherited=0.65, sibling=0, share=1.35, overlap=0.25, member=0.15),
 }
 _TERMS_AT_ONCE = 768
 
@@ -46,13 +47,13 @@ class Discover(Method):
 
     def answer(self, model: Model, questions: Questions, hints: Sequence[str] = ()) -> list[Ranking]:
         inquiry = Inquiry(model, questions)
-        searching = bool(questions.candidates) and not inquiry.few
+        setting = "labels" if inquiry.few else None if questions.candidates else "open"
         terms = sorted({query.term for query in questions.queries})
         rankings = {}
         for start in range(0, len(terms), _TERMS_AT_ONCE):
             some = terms[start : start + _TERMS_AT_ONCE]
             for term, pool in zip(some, inquiry.gather(some), strict=True):
-                weights = WEIGHTS[("name" if is_name(term) else "concept") if searching else "category"]
+                weights = WEIGHTS[setting or ("name" if is_name(term) else "concept")]
                 rankings[term] = _weighed(pool, weights)[: questions.depth]
         return [rankings[query.term] for query in questions.queries]
 
