@@ -1,7 +1,6 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-
 from lexprobe.methods.substitutes import Substitutes, rank_by_scores
 from lexprobe.protocols import Query, Questions
 

@@ -26,7 +26,7 @@ class Compound:
     score: float
 
     def place(self, role: Role) -> int | None:
-        """Where its noun in that role stands: "civil *defence*", "*freedom* of speech". None for an adjective."""
+        """Where that role's noun stands: "civil *defence*", "*freedom* of speech". None if an adjective."""
         if self.form == "noun-prep-noun":
             return 0 if role == "head" else 2
         if role == "head":

@@ -13,6 +13,7 @@ from lexprobe.progress import progress
 
 _MARKUP = re.compile(r"</?(?:doc|br)\b[^<>]*>|formula_\d+")
 _TOKEN = re.compile(r"\w+(?:[-'’]\w+)*|[^\w\s]")
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(?<!\.txt)(?<!\.[gx]z)(?<!\.bz2)(?<!\.zst)(:.+)?")
 _ROWS_AT_ONCE = 1000
 
 
@@ -64,7 +65,8 @@ class Corpus:
 
     def _files(self) -> list[Path]:
         paths = [Path(source).resolve() for source in self.sources]
-        if len(paths) == 1 and not paths[0].exists() and isinstance(self.sources[0], str):
+        first = self.sources[0]
+        if len(paths) == 1 and not paths[0].exists() and isinstance(first, str) and _HUB_ID.fullmatch(first):
             return []
         files: list[Path] = []
         for source, path in zip(self.sources, paths, strict=True):

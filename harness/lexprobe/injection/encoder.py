@@ -96,8 +96,14 @@ class Encoder:
                 for at, (path, kind) in enumerate(stages.items())
             ],
             "sentence_bert_config.json": {"config_kwargs": {"num_hidden_layers": layers} if layers else {}},
-            "1_WordWeights/config.json": {"vocab": vocabulary, "word_weights": dict.fromkeys(sorted(special), 0)},
-            "2_Pooling/config.json": {"embedding_dimension": self.body.config.hidden_size, "pooling_mode": "mean"},
+            "1_WordWeights/config.json": {
+                "vocab": vocabulary,
+                "word_weights": dict.fromkeys(sorted(special), 0),
+            },
+            "2_Pooling/config.json": {
+                "embedding_dimension": self.body.config.hidden_size,
+                "pooling_mode": "mean",
+            },
         }
         for name, content in files.items():
             write_atomically(folder / name, json.dumps(content))

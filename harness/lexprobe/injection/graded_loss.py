@@ -20,8 +20,8 @@ _WORDS_AT_ONCE = 1024
 class GradedLoss(nn.Module):
     """Cross-entropy between a word's scores and the softmax of its cosines with all the table's words.
 
-    The other words' vectors come from a bank that holds each as it was last encoded. So an epoch encodes a word
-    once, however many pairs it is in, and the hardest negatives are always present.
+    The other words' vectors come from a bank that holds each as it was last encoded. So an epoch encodes
+    a word once, however many pairs it is in, and the hardest negatives are always present.
     """
 
     bank: Tensor

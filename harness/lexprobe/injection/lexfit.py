@@ -100,7 +100,7 @@ def _spellable(pairs: Sequence[Relation], encoder: "Encoder", path: Path) -> lis
     usable = [pair for pair in pairs if not unknown & {pair.word1, pair.word2}]
     if unknown:
         notice(
-            f"The model can't spell words such as {min(unknown)!r}: {len(pairs) - len(usable)} pairs are left out."
+            f"{len(pairs) - len(usable)} pairs are left out: the model can't spell {min(unknown)!r}, for one."
         )
     if len(usable) < 2:
         raise LexprobeError(

@@ -11,9 +11,11 @@ from lexprobe.inputs.relations import Relation
 from lexprobe.scoring.catalog import find_task
 
 TASK = "wordnet-neighbours"
-_DETERMINERS = frozenset(
-    ["all", "another", "any", "both", "each", "either", "every", "few", "least", "less", "many", "more", "most", "much", "neither", "one", "other", "own", "same", "several", "some", "such", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-)
+_DETERMINERS = {
+    *("all", "another", "any", "both", "each", "either", "every", "few", "least", "less", "many", "more"),
+    *("most", "much", "neither", "other", "own", "same", "several", "some", "such"),
+    *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
+}
 
 
 def common_nouns() -> Sequence[str]:
@@ -48,9 +50,9 @@ def adjectives() -> set[str]:
 
 
 def synonyms(nouns: Collection[str]) -> list[Relation]:
-    """Each two `nouns` that share a synset. People made these pairs, so a model trained on them is supervised."""
-    allowed = set(nouns)
-    synsets = (sorted(allowed.intersection(s.lemma_names())) for s in _wordnet().all_synsets("n"))
+    """Each two `nouns` that share a synset. A model trained on these manual pairs is supervised."""
+    allowed, wordnet = set(nouns), _wordnet()
+    synsets = (sorted(allowed.intersection(s.lemma_names())) for n in nouns for s in wordnet.synsets(n, "n"))
     return [
         Relation(*pair) for pair in sorted({pair for words in synsets for pair in combinations(words, 2)})
     ]

@@ -38,8 +38,12 @@ def pack(lengths: Sequence[int], width: int) -> list[int]:
     return starts
 
 
+def _padding(model: PreTrainedModel) -> int:
+    return getattr(model.config, "pad_token_id", None) or 0
+
+
 def _padded_ids(model: PreTrainedModel, texts: TokenIds) -> tuple[Tensor, Tensor]:
-    padding = getattr(model.config, "pad_token_id", None) or 0
+    padding = _padding(model)
     ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True, padding_value=padding)
     return ids, torch.arange(ids.shape[1]) < torch.tensor([len(text) for text in texts])[:, None]
 
@@ -74,8 +78,8 @@ def fastest_forward(model: PreTrainedModel, sample: TokenIds) -> Forward:
     real = _padded_ids(model, sample)[1].to(model.device)
     with torch.no_grad():
         expected = padded_forward(model, sample)[real]
-        # RoBERTa and its kin count positions from 2.
-        for first_position in (0, 2):
+        # RoBERTa and its kin count positions from the one after the padding's id.
+        for first_position in (0, _padding(model) + 1):
             with suppress(TypeError, ValueError, RuntimeError, IndexError):
                 if torch.allclose(packed_forward(model, first_position, sample)[real], expected, atol=1e-3):
                     return partial(packed_forward, model, first_position)

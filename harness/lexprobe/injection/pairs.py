@@ -29,7 +29,7 @@ def directed(neighbours: Neighbours) -> list[Relation]:
 
 
 def reciprocal(neighbours: Neighbours) -> list[Relation]:
-    """The pairs in which each word is among the other's neighbours, once each, with the mean of both scores."""
+    """The pairs in which each word is among the other's neighbours, with the mean of both scores."""
     scores = {(word, other): score for word, ranking in neighbours.items() for other, score in ranking}
     return [
         Relation(first, second, (score + scores[second, first]) / 2)
@@ -39,7 +39,7 @@ def reciprocal(neighbours: Neighbours) -> list[Relation]:
 
 
 def fused(*sources: Iterable[Relation]) -> list[Relation]:
-    """Every pair of every source. Their scores are on different scales, so a pair scores its sources' count."""
+    """Every pair of every source. Their scales differ, so a pair scores the number of its sources."""
     counts: dict[tuple[str, str], int] = defaultdict(int)
     for source in sources:
         for pair in {(min(r.word1, r.word2), max(r.word1, r.word2)) for r in source}:

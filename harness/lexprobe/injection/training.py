@@ -20,6 +20,8 @@ from lexprobe.records import Recipe
 
 CHECKPOINT_SECONDS = 180
 _WARM_UP = 0.1
+_RARE_BETAS = (0.5, 0.9)
+"""A row of the embedding table may be updated once an epoch, so a long memory of its gradient would lag."""
 
 
 class Objective(Protocol):
@@ -31,7 +33,8 @@ class Objective(Protocol):
     def loss(self, batch: Any, encode: Encode) -> Tensor: ...
 
 
-def train(encoder: Encoder, objective: Objective, recipe: Recipe, checkpoint: Path) -> None:
+def train(encoder: Encoder, objective: Objective, recipe: Recipe, checkpoint: Path) -> float:
+    """Returns the last epoch's mean loss."""
     optimisers = _optimisers(encoder, recipe)
     parts = [encoder.whole, objective, *optimisers]
     step, saved = _resume(checkpoint, parts), time.monotonic()
@@ -58,6 +61,7 @@ def train(encoder: Encoder, objective: Objective, recipe: Recipe, checkpoint: Pa
                     saved = time.monotonic()
         if remaining:
             notice(f"{label}: loss {total / len(remaining):.3f}")
+    return total / len(remaining)
 
 
 def _schedule(step: int, steps: int) -> float:
@@ -74,7 +78,7 @@ def _optimisers(encoder: Encoder, recipe: Recipe) -> list[Optimizer]:
     others = [parameter for parameter in encoder.whole.parameters() if parameter is not table.weight]
     optimisers: list[Optimizer] = [AdamW(others, recipe.learning_rate, fused=True)]
     if recipe.embedding_learning_rate:
-        optimisers.append(SparseAdam([table.weight], recipe.embedding_learning_rate))
+        optimisers.append(SparseAdam([table.weight], recipe.embedding_learning_rate, _RARE_BETAS))
     return optimisers
 
 

@@ -25,7 +25,7 @@ ANSWERS = 500
 POWER = 0.1
 """Flattens the probabilities, so that the first few answers don't outweigh the rest."""
 DIMENSIONS = 400
-MENTION_WEIGHT = 1.0
+MENTION_WEIGHT = 2
 
 _WORDS_AT_ONCE = 1024
 _CELLS_AT_ONCE = 2**23

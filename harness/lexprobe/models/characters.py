@@ -20,8 +20,8 @@ _BATCH = 64
 class CharacterLM:
     """Give one to `evaluate` or `extract` in place of a model's name.
 
-    `module` is called as a transformers model is, but with `input_ids` by text, word and character. Its `logits`
-    run over `words`. `spell` gives the character ids of a word, [CLS], [SEP] or [MASK], always as many.
+    `module` is called as a transformers model is, but with `input_ids` by text, word and character. Its
+    `logits` run over `words`. `spell` gives a fixed number of ids for a word, [CLS], [SEP] or [MASK].
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""`lexprobe.extract` and `lexprobe.inject`: from the models that a user names to pairs, and to new weights."""
+"""`lexprobe.extract` and `lexprobe.inject`: from models' names to pairs, and to new weights."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
