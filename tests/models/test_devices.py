@@ -98,3 +98,10 @@ def test_a_machines_workers_take_its_gpus_in_turn(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     assert [own_device(None, rank) for rank in range(3)] == ["cuda:0", "cuda:1", "cuda:0"]
     assert [own_device(name, 1) for name in ("cuda", "cuda:0", "cpu")] == ["cuda:1", "cuda:0", "cpu"]
+
+
+def test_weights_too_large_to_pack_give_the_same_outputs(checkpoint, monkeypatch):
+    expected = outputs(checkpoint(), "cpu")
+    monkeypatch.setattr("lexprobe.models.adapted._LARGEST_PACKED", 0)
+    assert load_model(checkpoint(), cache=False).info.forward.startswith("adapted")
+    assert outputs(checkpoint(), "cpu") == pytest.approx(expected, abs=2e-4)

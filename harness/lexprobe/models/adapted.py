@@ -22,6 +22,8 @@ _JOINED_QUERY_KEY_VALUE = {"Wqkv", "c_attn", "query_key_value", "qkv_proj"}
 _LINEAR_THEN_ACTIVATION = [("dense", "intermediate_act_fn"), ("lin1", "activation"), ("c_fc", "act")]
 _GELU_ALGORITHMS = {"GELUActivation": "none", "NewGELUActivation": "tanh", "GELUTanh": "tanh"}
 _USUAL_ROWS = 1024
+_LARGEST_PACKED = 2**26
+"""A large vocabulary's head shares the embeddings' weights. A packed copy costs more than it gains."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +62,9 @@ class FastLinear(nn.Module):
         biases = [linear.bias.detach() for linear in linears if isinstance(linear.bias, Tensor)]
         self.widths = [len(part) for part in weights]
         self._bias = torch.cat(biases) if biases else None
-        self._packed = can_pack(weight)
-        self._weight = (
-            torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS) if self._packed else weight
-        )
+        self._one_dnn = can_pack(weight)
+        packs = self._one_dnn and weight.numel() <= _LARGEST_PACKED
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS) if packs else weight
         self._rows = rows
         self._gelu = gelu
 
@@ -75,7 +76,7 @@ class FastLinear(nn.Module):
         return outputs.index_select(0, rows.spread).view(*inputs.shape[:-1], -1)
 
     def _product(self, inputs: Tensor) -> Tensor:
-        if self._packed:
+        if self._one_dnn:
             activation = "gelu" if self._gelu else "none"
             outputs: Tensor = torch.ops.mkldnn._linear_pointwise(
                 inputs, self._weight, self._bias, activation, [], self._gelu or ""
