@@ -26,7 +26,10 @@ def main(
         list[str] | None, typer.Option(help="A Hub id or a folder. Repeatable. Default: each job's own.")
     ] = None,
     rounds: Annotated[int, typer.Option(min=1, help="Turns for each side; one above the usual size.")] = 3,
-    extras: Annotated[bool, typer.Option(help="Add the other peers, and bfloat16.")] = False,
+    side: Annotated[
+        list[str] | None,
+        typer.Option(help="Add the further sides with this in their name, or all. Repeatable."),
+    ] = None,
     cpu_time: Annotated[
         bool, typer.Option(help="Count processor time, for one thread on a busy machine.")
     ] = False,
@@ -37,7 +40,7 @@ def main(
     agreed = True
     for name in jobs or JOBS:
         job: Job = import_module(f"benchmarks.versus.{name}").JOB
-        sides = [side for side in job.sides if extras or not side.extra]
+        sides = [s for s in job.sides if not s.extra or any(t == "all" or t in s.name for t in side or ())]
         scales = [scale for scale in size or (1, 10) if scale <= 1 or job.scales]
         plan = {max(1, round(scale * job.usual)): rounds if scale <= 1 else 1 for scale in scales}
         rate = _best_rate(cpu_time) if job.operations else 0

@@ -85,7 +85,7 @@ def same_scores(first: Counted, second: Any) -> Agreement:
 
 JOB = Job(
     unit="prompts",
-    usual=10,
+    usual=4,
     inputs=quiz,
     sides=(Side("lexprobe", ours), Side("lm-pub-quiz", lm_pub_quiz), Side("minicons", minicons, extra=True)),
     agreement=same_scores,

@@ -165,7 +165,7 @@ def same_top(first: Counted, second: Counted | Sequence[Ranking]) -> Agreement:
 
 JOB = Job(
     unit="prompts",
-    usual=500,
+    usual=400,
     inputs=prompts,
     sides=(
         Side("lexprobe", ours),

@@ -12,7 +12,7 @@ _COMMANDS = ("--help", "tasks", "leaderboard --json", "compare bert-base-uncased
 
 
 def output_of(*arguments: str, without_torch: bool = False) -> str:
-    """Run the command line. Checking that it leaves torch out slows it, so that run is never the timed one."""
+    """Run the command line. Checking for torch slows it, so that run is never the timed one."""
     flags = ["-X", "importtime"] * without_torch
     done = subprocess.run(
         [sys.executable, *flags, "-m", "lexprobe", *arguments], capture_output=True, text=True

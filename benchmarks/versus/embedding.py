@@ -12,7 +12,7 @@ from benchmarks.versus.job import BERT, Agreement, Job, Side, spread
 from benchmarks.versus.models import device, uncached
 from benchmarks.versus.products import Counted, counted
 
-_BEST_BATCH = 64
+_BEST_BATCH = 128
 """On the processor of docs/speed.md. The extras try the others."""
 _TOLERANCE = 1e-4
 
@@ -52,7 +52,7 @@ def same_vectors(first: Counted, second: Counted | Floats) -> Agreement:
 
 JOB = Job(
     unit="words",
-    usual=2000,
+    usual=1000,
     inputs=nouns,
     sides=(
         Side("lexprobe", ours),

@@ -1,6 +1,6 @@
-"""Each query's 100 nearest of 20,000 nouns and the five metrics of wordnet-neighbours, from a vectors file."""
+"""Each query's 100 nearest of 20,000 nouns in a vectors file, and the metrics of wordnet-neighbours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import lexprobe
 import numpy as np
 from lexprobe.scoring.catalog import find_task
-from lexprobe.scoring.task import Dataset
+from lexprobe.scoring.task import Example
 
 from benchmarks.versus.job import Agreement, Job, Side, spread
 from benchmarks.versus.models import uncached
@@ -23,7 +23,8 @@ _TOLERANCE = 1e-4
 
 class Space(NamedTuple):
     file: Path
-    dataset: Dataset
+    examples: Sequence[Example]
+    candidates: Sequence[str]
 
 
 class Scores(NamedTuple):
@@ -48,15 +49,16 @@ def space(_model: str, size: int) -> Space:
     table = KeyedVectors(_DIMENSIONS)
     table.add_vectors(words, vectors)
     table.save_word2vec_format(file := Path(mkdtemp(), "vectors.bin"), binary=True)
-    return Space(file, replace(dataset, candidates=words))
+    return Space(file, dataset.examples, words)
 
 
 def ours(_model: str, inputs: Space) -> Callable[[], Scores]:
     """Its time includes the intervals, breakdowns and provenance that come with every result."""
     model = uncached(str(inputs.file))
-    task = replace(find_task(_TASK), load=lambda _split: inputs.dataset)
+    dataset = replace(find_task(_TASK).load("test"), examples=inputs.examples, candidates=inputs.candidates)
+    task = replace(find_task(_TASK), load=lambda _split: dataset)
     lexprobe.evaluate(model, task, "cosine", limit=16, cache=False)
-    operations = 2 * len(inputs.dataset.examples) * len(inputs.dataset.candidates) * _DIMENSIONS
+    operations = 2 * len(inputs.examples) * len(inputs.candidates) * _DIMENSIONS
     return lambda: Scores(lexprobe.evaluate(model, task, "cosine", cache=False)[0].metrics, operations)
 
 
@@ -66,7 +68,7 @@ def gensim(_model: str, inputs: Space) -> Callable[[], Scores]:
 
     vectors = KeyedVectors.load_word2vec_format(inputs.file, binary=True)
     vectors.fill_norms()
-    gold = {example.query.term: dict.fromkeys(example.gold, 1) for example in inputs.dataset.examples}
+    gold = {example.query.term: dict.fromkeys(example.gold, 1) for example in inputs.examples}
 
     def run() -> Scores:
         rankings = {term: dict(vectors.most_similar(term, topn=100)) for term in gold}

@@ -37,12 +37,14 @@ def rates(cpu_time: bool) -> dict[str, float]:
     """Operations per second by library, each at its best, on the shape of BERT's widest layer."""
     import torch
     from lexprobe.models.adapted import FastLinear
+    from threadpoolctl import threadpool_info
 
     linear, rows = torch.nn.Linear(768, 3072).requires_grad_(False), torch.randn(2048, 768)
     packed = FastLinear([linear], lambda: None)
+    kernels = next(filter(None, (pool.get("architecture") for pool in threadpool_info())), "own")
     products = {
         "torch": lambda: linear(rows),
-        "numpy": lambda: rows.numpy() @ linear.weight.numpy().T,
+        f"numpy ({kernels} kernels)": lambda: rows.numpy() @ linear.weight.numpy().T,
         "oneDNN": lambda: packed(rows),
     }
     timer = process_time if cpu_time else perf_counter

@@ -67,6 +67,7 @@ def _prepare(side: Side, model: str, inputs: Any) -> None:
     _work = None
     gc.collect()
     _work = side.prepare(model, inputs)
+    gc.collect()
 
 
 def _lap(cpu_time: bool) -> Lap:

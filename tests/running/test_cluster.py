@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-
 from lexprobe import LexprobeError, evaluate, load_model
 
 distributed = pytest.importorskip("distributed")
