@@ -23,7 +23,7 @@ _LINEAR_THEN_ACTIVATION = [("dense", "intermediate_act_fn"), ("lin1", "activatio
 _GELU_ALGORITHMS = {"GELUActivation": "none", "NewGELUActivation": "tanh", "GELUTanh": "tanh"}
 _USUAL_ROWS = 1024
 _LARGEST_PACKED = 2**26
-"""A large vocabulary's head shares the embeddings' weights. A packed copy costs more than it gains."""
+"""A large vocabulary's head shares the embeddings' weights, and isn't worth a packed copy."""
 
 
 @dataclass(frozen=True)
