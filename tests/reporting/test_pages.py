@@ -5,7 +5,7 @@ import shutil
 from urllib.parse import unquote
 
 import pytest
-from lexprobe import LexprobeError
+from lexprobe import LexprobeError, compare
 from lexprobe.reporting.report import write_report
 from lexprobe.reporting.site import write_site
 
@@ -58,6 +58,15 @@ def test_every_link_stays_within_the_site_and_leads_somewhere(site):
     for name, html in pages.items():
         for file, anchor in re.findall(r'(?:<a href|src)="([^"#]*)#?([^"]*)"', html):
             assert f'id="{anchor}"' * bool(anchor) in pages[unquote(file) or name]
+
+
+def test_the_site_publishes_none_of_a_downloaded_tasks_words(outcome, submit, board, tmp_path, monkeypatch):
+    monkeypatch.setattr("lexprobe.reporting.terms._loaded", lambda *_: {"1": "licensed"})
+    submit(outcome("base", [2], terms=["1"]))
+    submit(outcome("tuned", [1], terms=["1"]), baseline="base")
+    assert "licensed (2→1)" in str(compare("base", "tuned", submissions=board().root))
+    page = write_site(tmp_path / "site", board()).with_name("change-tuned.html")
+    assert "item 1 (2→1)" in page.read_text(encoding="utf-8")
 
 
 def test_writing_again_removes_old_pages_and_never_a_users_own(outcome, submit, board, root, tmp_path):

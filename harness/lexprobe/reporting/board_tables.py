@@ -1,6 +1,5 @@
 """The leaderboard's tables, in no particular format."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from lexprobe.records import FLOORS, Result
@@ -12,7 +11,10 @@ from lexprobe.scoring.task import TaskSpec
 
 REFERENCE_GFLOPS = 100
 LEADERS_CAPTION = "The highest unsupervised score by any method. Others may be tied with it."
-GAINS_CAPTION = "The change in each task's headline score, by the baseline's best method there."
+GAINS_CAPTION = (
+    "The change in each task's headline score, by the baseline's best method there. † is p < 0.05, "
+    "corrected over headline scores; a whole comparison corrects over every metric, and so is stricter."
+)
 KEY = {
     "Tracks": "Unsupervised: no labels. Hinted: the prompt depends on the label. Supervised: trained on a "
     "manual resource. Undeclared: a tuned model that doesn't say.",
@@ -168,13 +170,12 @@ def published_notes(spec: TaskSpec) -> list[str]:
     return notes
 
 
-def gains_table(gains: Sequence[Gain]) -> Table:
+def gains_table(board: Board) -> Table:
     """A row per submission and a column per task, by the method that was the baseline's best there."""
-    best = sorted(gains, key=lambda gain: gain.baseline.metrics[gain.baseline.headline] or 0.0)
+    best = sorted(board.gains, key=lambda gain: gain.baseline.metrics[gain.baseline.headline] or 0.0)
     cells = {(gain.result.submission, gain.result.task): gain for gain in best}
-    uses = Counter(task for _, task in cells)
-    tasks = sorted(uses, key=lambda task: (-uses[task], task))
-    named = {gain.result.submission: gain.baseline.submission for gain in gains}
+    tasks = [contest.task for contest in board.contests if any(task == contest.task for _, task in cells)]
+    named = {gain.result.submission: gain.baseline.submission for gain in board.gains}
     rows = [[name, base, *(marked_gain(cells.get((name, t))) for t in tasks)] for name, base in named.items()]
     return Table(["Submission", "Baseline", *tasks], rows, text_columns=2)
 

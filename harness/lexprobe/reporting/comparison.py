@@ -63,11 +63,12 @@ def _narrowed(side: Side, tasks: Sequence[str], methods: Sequence[str]) -> Side:
     return side
 
 
-def compare_sides(base: Side, others: Sequence[Side]) -> Comparison:
+def compare_sides(base: Side, others: Sequence[Side], *, words: bool = True) -> Comparison:
+    """Without `words`, queries are named by their ids, so that none of a third party's text is shown."""
     notes = [note for side in (base, *others) for note in _mixed(side)]
     for name, group in by_seed(others).items():
         notes += [note for side in group for note in _checked(base, side, name)]
-    found = [contrast for group in matches(base, others) for contrast in contrasts(group)]
+    found = [contrast for group in matches(base, others) for contrast in contrasts(group, words=words)]
     return Comparison(base=base.name, contrasts=_corrected(found), notes=list(dict.fromkeys(notes)))
 
 

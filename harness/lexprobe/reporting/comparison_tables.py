@@ -130,4 +130,5 @@ def _mark(change: MetricChange) -> str:
 
 def _movement(mover: Mover) -> str:
     before, *after = (UNDEFINED if rank is None else str(rank) for rank in (mover.before, *mover.after))
-    return f"{mover.term} ({before}→{'/'.join(after)})"
+    name = f"item {mover.id}" if mover.term == mover.id and mover.id.isdigit() else mover.term
+    return f"{name} ({before}→{'/'.join(after)})"

@@ -102,7 +102,7 @@ class Match:
         return [Column.of(outcome.items.model_copy(update={"tags": tags}), measure) for outcome in outcomes]
 
 
-def contrasts(matches: Sequence[Match]) -> list[Contrast]:
+def contrasts(matches: Sequence[Match], *, words: bool) -> list[Contrast]:
     """All of `matches` have the same items, so that one set of resamples serves them all."""
     metrics = [_metric_columns(match) for match in matches]
     parts = [
@@ -121,7 +121,9 @@ def contrasts(matches: Sequence[Match]) -> list[Contrast]:
     return [
         Contrast(
             **_identity(match),
-            **_movers(match, own[match.first.result.headline]),
+            **_movers(
+                match, own[match.first.result.headline], terms_of(match.base, match.first) if words else {}
+            ),
             metrics={name: metric_change(*columns) for name, columns in own.items()},
             parts={tag: {v: part_change(*c) for v, c in values.items()} for tag, values in tags.items()},
             layers=_layers(match.base.result, [run.result for run in match.runs.values()]),
@@ -192,7 +194,7 @@ def _layers(base: Result, runs: Sequence[Result]) -> dict[int, Change]:
     }
 
 
-def _movers(match: Match, headline: Sequence[Column]) -> dict[str, list[Mover]]:
+def _movers(match: Match, headline: Sequence[Column], terms: Mapping[str, str]) -> dict[str, list[Mover]]:
     measure, ids = headline[0].measure, match.base.items.ids
     items = [column.items for column in headline]
     if measure.formula == "spearman":
@@ -202,7 +204,6 @@ def _movers(match: Match, headline: Sequence[Column]) -> dict[str, list[Mover]]:
         whole = Measure(formula="average-precision", judgement=measure.judgement)
         keys = [_gain([c.scores for c in columns]) for columns in (match.columns(whole), headline)]
     moves = keys[-1] * headline[0].chosen
-    terms = terms_of(match.base, match.first)
 
     def furthest(sign: int) -> list[Mover]:
         order = np.lexsort([np.array(ids), *(-sign * key for key in keys)])

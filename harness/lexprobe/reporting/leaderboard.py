@@ -69,7 +69,7 @@ def _overview(board: Board) -> Iterator[str]:
         yield from [
             "## Against baselines",
             tables.GAINS_CAPTION,
-            as_markdown(tables.gains_table(board.gains)),
+            as_markdown(tables.gains_table(board)),
         ]
 
 

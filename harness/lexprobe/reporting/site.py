@@ -114,7 +114,7 @@ def _change_pages(board: Board) -> Iterator[tuple[str, Page]]:
         by_baseline[baseline].append(_side(board, name))
     for baseline, sides in by_baseline.items():
         for group in by_seed(sides).values():
-            comparison = compare_sides(_side(board, baseline), group)
+            comparison = compare_sides(_side(board, baseline), group, words=False)
             page = comparison_page(_page_name(_CHANGE, group[0].name), comparison, home=INDEX)
             yield from ((side.name, page) for side in group)
 

@@ -29,11 +29,12 @@ def results_table(outcomes: Sequence[Outcome], tasks: Mapping[str, TaskSpec]) ->
 
 
 def overall_table(standing: Overall) -> str:
-    """The means, with as many of the tasks' own scores as fit."""
+    """The means and each task's score. The interval gives way to them."""
     blocks = []
     for league in standing.leagues:
         table = league_table(league, standing.tasks)
-        blocks += [f"{wrapped(f'overall: {league.title}')}\n{fitted(replace(table, title=''), 4)}"]
+        kept = [column for column, name in enumerate(table.header) if name != "95% interval"]
+        blocks.append(in_pieces(replace(_columns(table, kept), title=f"overall: {league.title}")))
     if standing.incomplete:
         names = ", ".join(standing.incomplete)
         blocks.append(wrapped(f"Incomplete, so without an overall rank: {names}"))
@@ -50,7 +51,7 @@ def fitted(table: Table, keep: int, tail: int = 0) -> str:
     """Drop columns from the right until the table fits, but none of the first `keep` or the last `tail`."""
     count = len(table.header)
     for end in range(count - tail, keep - 1, -1):
-        if _fits(text := _columns(table, [*range(end), *range(count - tail, count)])):
+        if _fits(text := as_text(_columns(table, [*range(end), *range(count - tail, count)]))):
             break
     return text
 
@@ -61,15 +62,15 @@ def in_pieces(table: Table) -> str:
     for count in range(1, len(figures) + 1):
         step = -(-len(figures) // count)
         starts = range(0, len(figures), step)
-        pieces = [_columns(replace(table, title=""), [*named, *figures[n : n + step]]) for n in starts]
+        pieces = [as_text(_columns(table, [*named, *figures[n : n + step]])) for n in starts]
         if all(map(_fits, pieces)):
             break
     return f"{wrapped(table.title)}\n" + "\n\n".join(pieces)
 
 
-def _columns(table: Table, columns: Sequence[int]) -> str:
+def _columns(table: Table, columns: Sequence[int]) -> Table:
     rows = [[row[column] for column in columns] for row in table.rows]
-    return as_text(replace(table, header=[table.header[column] for column in columns], rows=rows))
+    return Table([table.header[column] for column in columns], rows, table.text_columns)
 
 
 def _fits(text: str) -> bool:

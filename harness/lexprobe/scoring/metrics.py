@@ -43,7 +43,10 @@ def capped_precision(hits: Hits, depth: int) -> Scores:
 
 
 def mean_capped_precision(hits: Hits, depth: int) -> Scores:
-    return sum((capped_precision(hits, k) for k in range(1, depth + 1)), np.zeros(len(hits.gold))) / depth
+    total = np.zeros(len(hits.gold))
+    for k in range(1, depth + 1):
+        total += capped_precision(hits, k)
+    return total / depth
 
 
 def reciprocal_rank(hits: Hits, depth: int) -> Scores:
