@@ -75,7 +75,8 @@ def room_for_weights() -> Iterator[None]:
 @contextmanager
 def exact_inference(device: torch.device) -> Iterator[None]:
     """A caller's autocast or TF32, which some GPU images turn on, would be cached as float32."""
-    backends: tuple[Any, ...] = torch.backends.cuda.matmul, torch.backends.mkldnn.matmul
+    libraries: tuple[Any, ...] = torch.backends.cuda, torch.backends.mkldnn
+    backends = [library.matmul for library in libraries]
     own, overall = [backend.fp32_precision for backend in backends], "highest"
     with suppress(RuntimeError):  # It can't be read once a backend's own has been set apart from it.
         overall = torch.get_float32_matmul_precision()

@@ -82,7 +82,7 @@ class SentenceEncoder:
                 texts, prompt=self._prefix, batch_size=len(texts), show_progress_bar=False
             )
 
-        rows = {}
+        rows: dict[int, Floats] = {}
         inputs = [Input((0,) * (len(self._prefix + word) + 1), ()) for word in words]
         for batch, vectors in Batcher(self._encoder.device, self._batch_size).map(run, inputs):
             rows.update(zip(batch.members, vectors, strict=True))

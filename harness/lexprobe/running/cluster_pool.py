@@ -12,7 +12,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from distributed import Client, KilledWorker
-from distributed.comm import get_address_host
+from distributed.comm.addressing import get_address_host
 
 from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.progress import notice
@@ -108,7 +108,8 @@ class Pool:
         async def make() -> Any:
             return await request()
 
-        return asyncio.run_coroutine_threadsafe(make(), self._client.loop.asyncio_loop)
+        loop: Any = self._client.loop
+        return asyncio.run_coroutine_threadsafe(make(), loop.asyncio_loop)
 
     def _result(self, worker: str, task: Callable[[], T]) -> T:
         with self._connected():

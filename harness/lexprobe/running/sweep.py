@@ -33,7 +33,7 @@ class Sweep:
     def run(self, contenders: Sequence[Contender], out: Path | None = None) -> list[Outcome]:
         """Each result is written under `out` as it comes: in a folder per model, if there are several."""
         plans = [plan(contender, self.sittings, self.methods, self.prompts) for contender in contenders]
-        outcomes = []
+        outcomes: list[Outcome] = []
         for contender, trials in zip(contenders, plans, strict=True):
             outcomes += _run(trials, _folder(out, contender.entry, len(contenders)))
             if len(contenders) > 1:
