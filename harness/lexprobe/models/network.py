@@ -148,7 +148,8 @@ def _token_codes(batch: Batch) -> NDArray[np.int64]:
     """Before any attention, a token's state depends on its id, segment and position alone."""
     length = batch.ids.shape[1]
     segments = 0 if batch.segments is None else batch.segments
-    return (batch.ids * 4 + segments) * length + np.arange(length)
+    codes: NDArray[np.int64] = (batch.ids * 4 + segments) * length + np.arange(length)
+    return codes
 
 
 def _prefix_codes(ids: NDArray[np.int64]) -> NDArray[np.int64]:
