@@ -44,7 +44,8 @@ def extract(
         Option(help="fusion: each source's reciprocal pairs. joined: scored pairs from all sources at once."),
     ] = "fusion",
     k: Annotated[
-        int | None, Option("-k", min=1, help="Neighbours a noun. Default: 3, or 10 if joined.")
+        int | None,
+        Option("-k", min=1, help="Neighbours a noun. Default: 3 static, 10 contextual, 12 joined."),
     ] = None,
     weight: Annotated[
         list[float] | None, Option(help="If joined, one for each --vectors. Default: 1.")

@@ -28,7 +28,9 @@ R = TypeVar("R", bound=Record)
 Words = str | Path | Sequence[str]
 """A list of words, or a file with one to a line."""
 
-USUAL_K = {"fusion": 3, "joined": 10}
+METHODS = ("fusion", "joined")
+STATIC_K, CONTEXTUAL_K, JOINED_K = 3, 10, 12
+"""Few substitutes are reciprocal, so they need longer lists than static neighbours do."""
 
 
 def extract(
@@ -52,9 +54,9 @@ def extract(
     `model` fills masks and `vectors` is one model that embeds, or several; each is what `evaluate` takes.
     `masking` has fields of `Masking`, and `options` of `Options`. docs/injection.md explains the methods.
     """
-    if method not in USUAL_K:
-        raise unknown("method", method, USUAL_K)
-    if (k := USUAL_K[method] if k is None else k) < 1:
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    if k is not None and k < 1:
         raise LexprobeError(f"k must be at least 1, not {k}.")
     sources = list(vectors) if isinstance(vectors, list) or vectors == () else [vectors]
     if corpus is not None and not isinstance(corpus, Corpus):
@@ -87,15 +89,16 @@ def extract(
             spaces = [load_model(trained, cache=False)]
         if method == "joined":
             steps = joined_steps(
-                asked, list(zip(spaces, weights or [1] * len(spaces), strict=True)), words, k
+                asked, list(zip(spaces, weights or [1] * len(spaces), strict=True)), words, k or JOINED_K
             )
         else:
             names = ["static"] if len(spaces) == 1 else [f"static {n}" for n in range(1, len(spaces) + 1)]
             neighbours: dict[str, Neighbours] = {
-                name: static_neighbours(space, words, k) for name, space in zip(names, spaces, strict=True)
+                name: static_neighbours(space, words, k or STATIC_K)
+                for name, space in zip(names, spaces, strict=True)
             }
             if asked:
-                neighbours["contextual"] = contextual_neighbours(asked, found, words, how, k)
+                neighbours["contextual"] = contextual_neighbours(asked, found, words, how, k or CONTEXTUAL_K)
             steps = fusion_steps(neighbours)
     *_, relations = steps.values()
     if not relations:
