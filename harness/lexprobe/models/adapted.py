@@ -4,6 +4,7 @@ Outside attention a transformer treats each token alone. So a linear layer may s
 output nobody reads, and compute once those whose input is the same, whatever the architecture.
 """
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -24,6 +25,10 @@ _GELU_ALGORITHMS = {"GELUActivation": "none", "NewGELUActivation": "tanh", "GELU
 _USUAL_ROWS = 1024
 _LARGEST_PACKED = 2**26
 """A large vocabulary's head shares the embeddings' weights, and isn't worth a packed copy."""
+
+# oneDNN keeps a kernel for each shape that it has met, and a thousand of them fragment the heap by a gigabyte.
+for _setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_setting, "64")
 
 
 @dataclass(frozen=True)
