@@ -1,0 +1,2 @@
+model: none
+revision: none
