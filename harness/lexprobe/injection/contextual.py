@@ -50,7 +50,7 @@ def choose_slots(
     compounds: Iterable[Compound],
     nouns: Collection[str],
     per_noun: int,
-    roles: Collection[Role] = ("head",),
+    roles: Sequence[Role] = ("head",),
     forms: Collection[Form] = get_args(Form),
 ) -> list[Slot]:
     """Each noun's best compounds."""

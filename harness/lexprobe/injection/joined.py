@@ -62,7 +62,7 @@ def _shortlists(
     answers = AnswerSpace(model, nouns) if model else None
     blocks = [_centred(space.embed(nouns)) * weight**0.5 for space, weight in spaces]
     vectors = np.hstack([np.zeros((len(nouns), 0), np.float32), *blocks])
-    known = vectors.any(axis=1) | bool(answers)
+    known = np.asarray(vectors.any(axis=1)) | bool(answers)
     total = bool(answers) + sum(weight for _, weight in spaces)
     rows = {noun: row for row, noun in enumerate(nouns)}
 

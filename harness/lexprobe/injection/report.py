@@ -34,7 +34,7 @@ class Accuracy:
 
     def __init__(self, split: str | None = None) -> None:
         task = find_task(TASK)
-        if split not in (None, *task.spec.splits):
+        if split is not None and split not in task.spec.splits:
             raise unknown("split", split, task.spec.splits)
         datasets = [task.load(name) for name in ([split] if split else task.spec.splits)]
         self._nouns = set(datasets[0].candidates)

@@ -36,7 +36,7 @@ class Objective(Protocol):
 def train(encoder: Encoder, objective: Objective, recipe: Recipe, checkpoint: Path) -> float:
     """Returns the last epoch's mean loss."""
     optimisers = _optimisers(encoder, recipe)
-    parts = [encoder.whole, objective, *optimisers]
+    parts: list[Any] = [encoder.whole, objective, *optimisers]
     step, saved = _resume(checkpoint, parts), time.monotonic()
     for epoch in range(recipe.epochs):
         batches = objective.epoch(Random(f"{recipe.seed} {epoch}"), recipe.batch_size)
