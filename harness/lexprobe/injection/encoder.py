@@ -130,8 +130,8 @@ class SentenceEncoder(Encoder):
 def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware multiplies it natively. Emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def load_encoder(base: str, revision: str | None, device: torch.device) -> Encoder:
