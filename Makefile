@@ -2,6 +2,8 @@ PYTHON ?= python3
 MODEL ?= google-bert/bert-base-uncased
 BIN := .venv/bin
 TORCH := torch==2.13.0
+# mypy finds a package by its folder's name, so tasks/ is linked here as lexprobe_tasks.
+TYPED := .venv/typed
 
 .PHONY: run test lint benchmarks
 
@@ -17,7 +19,8 @@ benchmarks: .venv/installed
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy -p lexprobe -p lexprobe_tasks
+	mkdir -p $(TYPED) && ln -sfn ../../tasks $(TYPED)/lexprobe_tasks
+	MYPYPATH=harness:$(TYPED) $(BIN)/mypy -p lexprobe -p lexprobe_tasks
 	$(BIN)/lint-imports
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU, try for the CPU build first.

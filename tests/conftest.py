@@ -41,7 +41,7 @@ def byte_pairs():
 
 @pytest.fixture(scope="session")
 def checkpoint(tmp_path_factory):
-    """The folder of a random model of an architecture: checkpoint("roberta"), checkpoint("bert", head=False)."""
+    """The folder of a random model: checkpoint("roberta"), checkpoint("bert", head=False)."""
 
     @functools.cache
     def make(architecture="bert", head=True, seed=0):

@@ -2,9 +2,8 @@
 
 import os
 
-import pytest
-
 import lexprobe
+import pytest
 from lexprobe.errors import UnavailableError
 
 needs_data = pytest.mark.skipif("LEXPROBE_DATA" not in os.environ, reason="LEXPROBE_DATA is not set")

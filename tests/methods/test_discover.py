@@ -4,7 +4,6 @@ from math import log
 
 import numpy as np
 import pytest
-
 from lexprobe import LexprobeError, evaluate, load_model
 from lexprobe.methods.catalog import find_method
 from lexprobe.methods.discover import evidence

@@ -15,7 +15,9 @@ def compare(
         list[str], Argument(metavar="OTHER...", help="Likewise. NAME:METHOD on both sides compares methods.")
     ],
     task: Annotated[list[str] | None, Option("--task", "-t", help="Only this task. Repeatable.")] = None,
-    method: Annotated[list[str] | None, Option("--method", "-m", help="Only this method. Repeatable.")] = None,
+    method: Annotated[
+        list[str] | None, Option("--method", "-m", help="Only this method. Repeatable.")
+    ] = None,
     as_json: o.Json = False,
     html: Annotated[Path | None, Option(metavar="DIR", help="Write a report into this folder.")] = None,
     csv: Csv = None,

@@ -34,7 +34,7 @@ def paper(
     results = []
     for sitting in chosen:
         for method in _EXPERIMENTS[sitting.task.spec.name]:
-            # An experiment that needs SemCor, vectors or a masked LM leaves its row empty, and the rest stand.
+            # An experiment that needs SemCor, vectors or a masked LM may be left out; the rest stand.
             try:
                 results += [run_trial(trial).result for trial in plan(contender, [sitting], [method], {})]
             except LexprobeError as error:

@@ -69,7 +69,7 @@ def verify(
     batch_size: o.BatchSize = None,
     trust_code: o.TrustCode = False,
 ) -> None:
-    """Score a submission again, without the cache, and compare with its stored results. Exits 1 if they differ."""
+    """Score a submission afresh, and compare with its stored results. Exits 1 if they differ."""
     from lexprobe.running.options import Options
     from lexprobe.running.verifying import verify_submission
 

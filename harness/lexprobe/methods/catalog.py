@@ -37,7 +37,7 @@ BUILT_IN: dict[str, Method] = {
         Cosine(),
         Substitutes(),
         Likelihood(),
-        FixedAnswers("constant", "constant", "unsupervised"),
+        FixedAnswers("constant", "constant", "hinted"),
         FixedAnswers("most-frequent", "frequent", "supervised"),
         Overlap(),
     )

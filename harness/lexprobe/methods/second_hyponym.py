@@ -1,7 +1,6 @@
 """Prompts with a second hyponym that is found in static vectors, not given by the label."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from pydantic import JsonValue
 
@@ -37,8 +36,7 @@ class FoundHyponym(Prompting):
 def _second(query: Query, neighbours: Ranking) -> str:
     """The nearest word that is no other form of the term; the term itself if it has no vector."""
     term = query.term.casefold()
-    others = (
-        word for word, _ in neighbours if len(commonprefix([word.casefold(), term])) < max(3, len(term) - 1)
-    )
+    stem = term[: max(3, len(term) - 1)]
+    others = (word for word, _ in neighbours if len(term) < 3 or not word.casefold().startswith(stem))
     word = next(others, query.term)
     return fill("{A x}" if query.entity else "{a x}", Query(word, bare=query.bare))

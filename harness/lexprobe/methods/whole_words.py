@@ -28,8 +28,8 @@ def rank_candidates(
         return [best_first(scores, depth) for scores in scored(model, prompts, [candidates] * len(prompts))]
     if model.kind == "causal-lm" and not all(map(ends_in_slot, prompts)):
         raise LexprobeError(
-            f"a causal LM ranks more than {EXACT_UP_TO} candidates only for a prompt that ends in its [MASK], "
-            "as that of type-of does."
+            f"a causal LM ranks more than {EXACT_UP_TO} candidates only for a prompt that ends in its "
+            "[MASK], as that of type-of does."
         )
     allowed = set(candidates)
     rankings = [

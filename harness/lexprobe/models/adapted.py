@@ -26,14 +26,14 @@ _USUAL_ROWS = 1024
 _LARGEST_PACKED = 2**26
 """A large vocabulary's head shares the embeddings' weights, and isn't worth a packed copy."""
 
-# oneDNN keeps a kernel for each shape that it has met, and a thousand of them fragment the heap by a gigabyte.
+# oneDNN keeps a kernel for each shape that it meets. A thousand of them fragment the heap by a gigabyte.
 for _setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
     os.environ.setdefault(_setting, "64")
 
 
 @dataclass(frozen=True)
 class Rows:
-    """The tokens of a flattened batch to compute and, for every token, the one of those whose output it takes."""
+    """The tokens of a flattened batch to compute and, for every token, which of those it takes after."""
 
     computed: Tensor
     spread: Tensor

@@ -11,7 +11,7 @@ import torch
 import transformers
 from safetensors import SafetensorError
 from transformers.models.auto import modeling_auto
-from transformers.utils import cached_file
+from transformers.utils.hub import cached_file
 
 from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.models.causal import CausalLM
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @room_for_weights()
 def load_checkpoint(spec: ModelSpec) -> "Transformer | SentenceEncoder":
     device = pick_device(spec.runtime.device)
-    options = {
+    options: dict[str, Any] = {
         "revision": spec.revision if spec.origin == "hub" else None,
         "trust_remote_code": spec.trust_code,
     }
@@ -70,7 +70,7 @@ def load_checkpoint(spec: ModelSpec) -> "Transformer | SentenceEncoder":
     return kind(module.to(device), tokenizer, spec, "has no language-model head")
 
 
-_HEADS = {MaskedLM: "masked-LM head", CausalLM: "language-model head"}
+_HEADS: dict[type[Transformer], str] = {MaskedLM: "masked-LM head", CausalLM: "language-model head"}
 
 
 def model_classes(config: transformers.PreTrainedConfig) -> tuple[Any, type[Transformer]]:

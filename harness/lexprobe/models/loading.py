@@ -30,8 +30,8 @@ def locate(name: str, folder: Path, revision: str | None = None) -> ModelSpec:
             spec = ModelSpec("vectors", str(path), file_digest(path))
         if revision not in (None, spec.revision):
             raise LexprobeError(
-                f"{name} has changed: its hash is {spec.revision}, and the submission's revision is {revision}. "
-                "Restore the files, or submit it again."
+                f"{name} has changed: its hash is {spec.revision}, and the submission's revision is "
+                f"{revision}. Restore the files, or submit it again."
             )
         return spec
     if _CODE.fullmatch(name):
@@ -79,7 +79,8 @@ def _commit(name: str, revision: str | None) -> str:
         raise LexprobeError(f"{name} has no revision {revision} on the Hub.") from error
     except errors.RepositoryNotFoundError as error:
         raise LexprobeError(
-            f"unknown model {name}: it is no file, folder or submission here, and no Hub model that you can read."
+            f"unknown model {name}: it is no file, folder or submission here, "
+            "and no Hub model that you can read."
         ) from error
     except Exception as error:  # The Hub's client has no one class for a failed request.
         raise UnavailableError(

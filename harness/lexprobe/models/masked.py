@@ -10,7 +10,7 @@ from lexprobe.protocols import SEPARATOR
 
 
 class MaskedLM(LanguageModel):
-    """Scores a word of several tokens left to right, with those still to come masked (Kauf and Ivanova 2023)."""
+    """Scores a word's tokens left to right, with those still to come masked (Kauf and Ivanova 2023)."""
 
     kind = "masked-lm"
 

@@ -32,7 +32,8 @@ class Tokens:
     def check_length(self, length: int, text: object) -> None:
         if length > self._max_length:
             raise LexprobeError(
-                f"{str(text)[:60]!r}... takes {length} tokens, and the model reads {self._max_length}. Shorten it."
+                f"{str(text)[:60]!r}... takes {length} tokens, "
+                f"and the model reads {self._max_length}. Shorten it."
             )
 
     def pieces(self, words: Sequence[str], spaced: bool) -> list[tuple[int, ...]]:
@@ -84,7 +85,7 @@ class _Spellings(dict[int, str]):
 
     def _spell(self, token_id: int) -> str:
         tokenizer = self._tokens.tokenizer
-        *anchor, token = tokenizer.convert_ids_to_tokens([*self._tokens.anchor, token_id])
+        *anchor, token = list(tokenizer.convert_ids_to_tokens([*self._tokens.anchor, token_id]))
         if token is None:  # A head can be wider than its tokenizer's vocabulary.
             return f"<{token_id}>"
         before = tokenizer.convert_tokens_to_string(anchor)

@@ -182,7 +182,7 @@ def _divisions(rows: Iterable[Row], spec: TaskSpec | None) -> list[Division]:
     groups = defaultdict(list)
     for row in sorted(rows, key=_best_first):
         result = row.result
-        if result.submission == FLOORS and result.track == "unsupervised":
+        if result.submission == FLOORS and result.track != "supervised":
             groups[len(TRACKS), False, "floors, with no model"].append(row)
             continue
         closed = result.vocabulary == "closed"

@@ -117,7 +117,7 @@ class Inquiry:
         return inherited
 
     def _longer(self, prompts: Sequence[str]) -> list[dict[str, float]]:
-        """The log-probabilities of the candidates that are no single vocabulary entry: the best of them exact."""
+        """Log-probabilities of the candidates that are no single entry; those of the best are exact."""
         model, count = self._model, len(self._candidates) if self.few else _POOL
         if not self._candidates or not model.abilities >= {"shortlist_words", "score_words"}:
             return [{} for _ in prompts]
