@@ -1,0 +1,10 @@
+model: google-bert/bert-base-uncased
+revision: 86b5e0934494bd15c9632b12f734a8a67f723594
+baseline: bert-base-uncased
+track: unsupervised
+description: 'A control: BERT after LexFit on each word paired with itself'
+inject:
+  relations: relations.tsv
+  epochs: 1
+  batch_size: 128
+  learning_rate: 0.0001
