@@ -5,7 +5,6 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from lexprobe.files import cache_folder
@@ -87,22 +86,3 @@ class Cache:
 
 def _checksum(key: bytes, value: bytes) -> int:
     return zlib.crc32(value, zlib.crc32(key))
-
-
-@dataclass(frozen=True)
-class Holding:
-    """One folder of the cache: a model's outputs, a rebuilt recipe or downloaded data."""
-
-    name: str
-    path: Path
-    size: int
-
-
-def holdings() -> list[Holding]:
-    """Only what lexprobe made, since LEXPROBE_CACHE may name a folder that holds other things."""
-    root = cache_folder()
-    paths = sorted([*root.glob("models/*@*"), *root.glob("recipes/*@*"), *root.glob("data/*")])
-    return [
-        Holding(path.relative_to(root).as_posix(), path, sum(f.stat().st_size for f in path.rglob("*")))
-        for path in paths
-    ]

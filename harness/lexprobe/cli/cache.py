@@ -1,6 +1,5 @@
 """lexprobe cache."""
 
-from shutil import rmtree
 from typing import Annotated
 
 from typer import Argument, Context, Typer
@@ -19,8 +18,8 @@ def list_holdings() -> None:
     """Show each model's outputs, rebuilt recipes and downloads, with their sizes."""
     from rich.filesize import decimal
 
-    from lexprobe.cache import holdings
     from lexprobe.files import cache_folder
+    from lexprobe.running.holdings import holdings
 
     held = holdings()
     for holding in held:
@@ -35,13 +34,14 @@ def clear(
     """Delete cached work. Submissions and the Hub's own cache are left alone."""
     from rich.filesize import decimal
 
-    from lexprobe.cache import holdings
     from lexprobe.errors import unknown
+    from lexprobe.running.holdings import holdings
 
     held = holdings()
     chosen = [holding for holding in held if name in holding.name]
     if name and not chosen:
         raise unknown("cache entry", name, (holding.name for holding in held))
+    freed = sum(holding.size for holding in chosen)
     for holding in chosen:
-        rmtree(holding.path)
-    print(f"Freed {decimal(sum(holding.size for holding in chosen))}.")
+        holding.remove()
+    print(f"Freed {decimal(freed)}.")
