@@ -51,7 +51,7 @@ class Naturalist:
             table = BESIDE
         elif re.search(r"as \[MASK\], etc|^the \[MASK\] is", prompt):
             table = BELOW
-        return next((answers for word, answers in table.items() if word in prompt), {})
+        return next((answers for word, answers in table.items() if word in prompt.lower()), {})
 
 
 def discover(term, candidates=None, language="en"):
@@ -136,3 +136,15 @@ def test_ask_shows_what_a_model_can_give(cli, checkpoint, vectors):
     status, output, _ = cli("ask", vectors(robin=(1, 0), bird=(1, 0.1), tree=(0, 1)), "robin", "dodo")
     assert status == 0 and "hypernyms" not in output
     assert re.search(r"(?s)neighbours of robin.*1.00  bird.*0.00  tree.*neighbours of dodo.*\(none\)", output)
+
+
+@pytest.mark.parametrize("label", ["TV", "mp3"])
+def test_a_label_that_is_short_or_has_a_digit_gets_its_evidence(monkeypatch, label):
+    monkeypatch.setitem(ABOVE, "gadget", {label.lower(): 0.8, "tool": 0.1})
+    assert discover("gadget", ["tool", label])[0] == label
+
+
+def test_terms_and_labels_that_spell_a_prompts_marks_stay_text(checkpoint, task):
+    pairs = task(**{"[MASK]": "[SEP]", "a [SEP] b": "[MASK] token", "{x}": "{plural}", "?!": "+"})
+    results = evaluate(checkpoint(), pairs, ["discover", "such-as"])
+    assert [(result.items, result.coverage) for result in results] == [(4, 1), (4, 1)]

@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from lexprobe.errors import LexprobeError
-from lexprobe.protocols import MASK, Query
+from lexprobe.protocols import MASK, SEPARATOR, Query
 
 if TYPE_CHECKING:
     import inflect
@@ -37,10 +37,17 @@ def fill(template: str, query: Query, hint: str = "") -> str:
     def value(field: re.Match[str]) -> str:
         if field[1] == "hint":
             return hint
-        text = query.term if query.bare or len(field[1]) == 1 else with_article(query.term)
+        text = as_text(query.term if query.bare or len(field[1]) == 1 else with_article(query.term))
         return text[:1].upper() + text[1:] if field[1][0].isupper() else text
 
     return _FIELD.sub(value, template).strip()
+
+
+def as_text(term: str) -> str:
+    """A term that spells a prompt's own marks must not add a slot or a segment to it."""
+    for mark in (MASK, SEPARATOR):
+        term = term.replace(mark, f"[ {mark[1:-1]} ]")
+    return term
 
 
 @cache

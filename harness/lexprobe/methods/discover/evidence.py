@@ -52,6 +52,7 @@ class Inquiry:
         self._pool = max(_POOL, questions.depth)
         self.few = 0 < len(self._candidates) <= EXACT_UP_TO
         """The candidates are labels, each of which is weighed, and not a vocabulary to search."""
+        self._labels = {word.casefold() for word in self._candidates} if self.few else set()
         # Of spellings that differ in case, the one in lower case sorts last and is kept.
         self._spellings = {word.casefold(): word for word in self._candidates}
         if 2 * sum(word.endswith("s") for word in self._spellings) > len(self._spellings):
@@ -84,7 +85,7 @@ class Inquiry:
             forms: dict[str, str] = {}
             for masses, view in zip(by_view, views, strict=True):
                 for entry, log_probability in (each for _ in view for each in next(rankings)):
-                    if len(entry) > 2 and entry.isalpha():
+                    if (len(entry) > 2 and entry.isalpha()) or entry.casefold() in self._labels:
                         key = lemma(entry, self._language)
                         masses[key] += exp(log_probability) / len(view)
                         if forms.get(key) != key:

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from lexprobe.methods.templates import english, fill
+from lexprobe.methods.templates import as_text, english, fill
 from lexprobe.protocols import Query
 
 _NOT_PLURAL = ("ss", "us", "is", "ics")
@@ -31,5 +31,5 @@ def is_name(term: str) -> bool:
 def worded(template: str, term: str) -> str:
     if "{plural}" in template:
         singular = lemma(term, "en") == term.casefold()
-        return template.replace("{plural}", english().plural_noun(term) if singular else term)
+        return template.replace("{plural}", as_text(english().plural_noun(term) if singular else term))
     return fill(template, Query(term, bare=is_name(term)))
