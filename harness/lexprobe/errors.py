@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class LexprobeError(Exception):
@@ -10,6 +14,12 @@ class LexprobeError(Exception):
 
 class UnavailableError(LexprobeError):
     """Data or a model that can't be had on this machine. The message says how to supply it."""
+
+
+def invalid(error: "ValidationError") -> LexprobeError:
+    """The error for a setting whose value a record refused."""
+    first = error.errors()[0]
+    return LexprobeError(f"{first['loc'][0]} can't be {first['input']!r}: {first['msg']}.")
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> LexprobeError:

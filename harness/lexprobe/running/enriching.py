@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import ValidationError
 
-from lexprobe.errors import LexprobeError, unknown
+from lexprobe.errors import LexprobeError, invalid, unknown
 from lexprobe.injection import lexfit, lexicon
 from lexprobe.injection.compounds import Compound, find_compounds, read_compounds
 from lexprobe.injection.corpus import Corpus
@@ -165,8 +165,7 @@ def settings(record: type[R], fields: Mapping[str, Any]) -> R:
     try:
         return record.model_validate({key: value for key, value in fields.items() if value is not None})
     except ValidationError as error:
-        first = error.errors()[0]
-        raise LexprobeError(f"{first['loc'][0]} can't be {first['input']!r}: {first['msg']}.") from None
+        raise invalid(error) from None
 
 
 def _listed(words: Words) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from lexprobe.errors import LexprobeError
+from lexprobe.errors import LexprobeError, invalid
 from lexprobe.files import digest, file_digest
 from lexprobe.inputs.yaml_files import read_yaml
 from lexprobe.records import Submission, Track
@@ -47,8 +47,7 @@ class Entry:
         try:
             return replace(self, submission=Submission.model_validate(self.submission.model_dump() | given))
         except ValidationError as error:
-            first = error.errors()[0]
-            raise LexprobeError(f"{first['loc'][0]} can't be {first['input']!r}: {first['msg']}.") from None
+            raise invalid(error) from None
 
     @property
     def label(self) -> str:
