@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lexprobe.cli import options as o
+from lexprobe.cli.printing import chatter_aside
 
 
 def ask(
@@ -27,10 +28,11 @@ def ask(
     from lexprobe.running.api import load_model
     from lexprobe.running.asking import answers_on
 
-    loaded = load_model(
-        model, layer=layer, pooling=pooling, prefix=prefix, device=device, trust_code=trust_code
-    )
-    found = answers_on(loaded, words, top, language)
+    with chatter_aside():
+        loaded = load_model(
+            model, layer=layer, pooling=pooling, prefix=prefix, device=device, trust_code=trust_code
+        )
+        found = answers_on(loaded, words, top, language)
     by_word = {
         word: {
             relation: [(answer, exp(s) if relation == "hypernyms" else s) for answer, s in rankings[at]]

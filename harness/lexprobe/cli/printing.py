@@ -1,12 +1,19 @@
 """Results on standard output."""
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lexprobe.protocols import Outcome
     from lexprobe.scoring.task import TaskSpec
+
+
+def chatter_aside() -> AbstractContextManager[object]:
+    """What a model's own code prints goes to standard error, so that the output holds results alone."""
+    return redirect_stdout(sys.stderr)
 
 
 def print_outcomes(outcomes: Sequence["Outcome"], specs: Mapping[str, "TaskSpec"], as_json: bool) -> None:

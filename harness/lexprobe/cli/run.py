@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lexprobe.cli import options as o
-from lexprobe.cli.printing import print_outcomes
+from lexprobe.cli.printing import chatter_aside, print_outcomes
 
 
 def run(
@@ -50,7 +50,8 @@ def run(
         )
         for model in dict.fromkeys(models)
     ]
-    outcomes = sweep.run_entries(entries, options, out)
+    with chatter_aside():
+        outcomes = sweep.run_entries(entries, options, out)
     print_outcomes(outcomes if as_json else outcomes + sweep.floors(options), sweep.specs, as_json)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from lexprobe.cli import options as o
-from lexprobe.cli.printing import print_outcomes
+from lexprobe.cli.printing import chatter_aside, print_outcomes
 
 
 def submit(
@@ -49,7 +49,7 @@ def submit(
         layer=layer, pooling=pooling, prefix=prefix, vectors=vectors
     )
     entry = entry.changed(baseline=baseline, track=track, trained_on=trained_on, description=description)
-    with backends(options) as backend:
+    with chatter_aside(), backends(options) as backend:
         outcomes = submitting.submit(
             entry, name or entry.name, task or [], method or [], options, overwrite=overwrite, backend=backend
         )

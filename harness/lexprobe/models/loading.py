@@ -1,6 +1,7 @@
 """From what a user typed to a pinned spec, without torch; and from a spec to a model."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.files import digest, file_digest
 from lexprobe.models.plugin import PlugIn, import_model
-from lexprobe.models.spec import ModelInfo, ModelSpec
+from lexprobe.models.spec import Loader, ModelInfo, ModelSpec
 from lexprobe.models.static import StaticVectors, is_vectors_file
 
 _CODE = re.compile(r"(.+\.py|[\w.]+):\w+")
@@ -31,7 +32,7 @@ def locate(name: str, folder: Path, revision: str | None = None) -> ModelSpec:
         if revision not in (None, spec.revision):
             raise LexprobeError(
                 f"{name} has changed: its hash is {spec.revision}, and the submission's revision is "
-                f"{revision}. Restore the files, or submit it again."
+                f"{revision}. Restore the files, or remove the revision and submit it again."
             )
         return spec
     if _CODE.fullmatch(name):
@@ -54,6 +55,29 @@ def load(spec: ModelSpec) -> Any:
     from lexprobe.models.checkpoints import load_checkpoint
 
     return load_checkpoint(spec)
+
+
+def deferred(spec: ModelSpec, loader: Loader) -> Callable[[], Any]:
+    """A function that loads the model later, unless its files have been replaced by then.
+
+    Outputs of the new weights would otherwise be cached under the hash of the old ones.
+    """
+    pinned = _stamps(spec)
+
+    def load_pinned() -> Any:
+        if _stamps(spec) != pinned and locate(spec.source, Path()).revision != spec.revision:
+            raise LexprobeError(f"{spec.source} has changed since it was opened. Load or run it again.")
+        return loader(spec)
+
+    return load_pinned
+
+
+def _stamps(spec: ModelSpec) -> list[tuple[Path, int, int]]:
+    """Far quicker to compare than the files' hashes."""
+    if spec.origin not in ("folder", "vectors"):
+        return []
+    files = model_files(Path(spec.source)) if spec.origin == "folder" else [Path(spec.source)]
+    return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 
 def model_files(folder: Path) -> list[Path]:

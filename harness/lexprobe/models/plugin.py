@@ -43,7 +43,7 @@ class PlugIn:
         return self._rankings("shortlist_words", found, len(prompts), top_k)
 
     def score_words(self, prompts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Floats]:
-        scores = [np.asarray(row, dtype=np.float32) for row in self._model.score_words(list(prompts), words)]
+        scores = [self._numbers("score_words", row) for row in self._model.score_words(list(prompts), words)]
         if [row.shape for row in scores] != [(len(own),) for own in words] or any(
             np.isnan(r).any() for r in scores
         ):
@@ -51,10 +51,7 @@ class PlugIn:
         return scores
 
     def embed(self, words: Sequence[str]) -> Floats:
-        output = self._model.embed(list(words))
-        vectors = np.asarray(
-            output.detach().float().cpu() if hasattr(output, "detach") else output, np.float32
-        )
+        vectors = self._numbers("embed", self._model.embed(list(words)))
         if vectors.ndim != 2 or len(vectors) != len(words):
             raise LexprobeError(
                 f"{self._name}.embed gave the shape {vectors.shape} for {len(words)} words. "
@@ -64,6 +61,16 @@ class PlugIn:
 
     def vocabulary(self) -> Sequence[str]:
         return list(self._model.vocabulary())
+
+    def _numbers(self, ability: str, output: Any) -> Floats:
+        try:
+            return np.asarray(
+                output.detach().float().cpu() if hasattr(output, "detach") else output, np.float32
+            )
+        except (TypeError, ValueError) as error:
+            raise LexprobeError(
+                f"{self._name}.{ability} must give numbers alone, in rows of the right length: {error}"
+            ) from error
 
     def _rankings(self, ability: str, output: Any, count: int, top_k: int) -> list[Ranking]:
         problem = f"{self._name}.{ability} must give, for each prompt, a list of (word, log-probability)."

@@ -32,7 +32,7 @@ class ServedModel:
     ) -> None:
         """`layer` is a number, or a function that chooses one when a word is first embedded."""
         self.name, self.spec, self.backend, self.cache = name, spec, backend, cache
-        self.layer = layer
+        self._layer = layer
         self._meter: Meter | None = None
 
     @cached_property
@@ -56,7 +56,7 @@ class ServedModel:
     def reading(self) -> Reading:
         if self.info.layers is None:
             return self.info.reading
-        layer = self.layer if isinstance(self.layer, int) else self.layer(self)
+        layer = self._layer if isinstance(self._layer, int) else self._layer(self)
         return self.info.reading.model_copy(update={"layer": layer})
 
     def fill_mask(self, prompts: Sequence[str], top_k: int = 5) -> list[Ranking]:

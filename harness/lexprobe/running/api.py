@@ -67,10 +67,12 @@ def evaluate(
     (model, tokenizer) pair, or your own object with `embed` or `fill_mask`; or a list of names and paths,
     to score each. `options` are those of `load_model`.
     """
+    if not isinstance(prompts, Mapping | None):
+        raise LexprobeError('each prompt needs a name, as in prompts={"mine": "{A x} is a kind of [MASK]."}.')
     sweep = Sweep(sittings(_listed(tasks), split, limit, columns), _listed(methods), prompts or {})
     reading = {"layer": layer, "pooling": pooling, "prefix": prefix, "vectors": vectors}
     how, folder = Options(**options), Path(out) if out else None
-    names = model if isinstance(model, list) else [model]
+    names = _listed(model)
     if names and all(isinstance(name, str | Path) for name in names):
         entries = [Entry.find(name, how.submissions).changed(**reading) for name in dict.fromkeys(names)]
         return Scored(sweep.run_entries(entries, how, folder))

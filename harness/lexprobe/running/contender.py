@@ -4,7 +4,6 @@ import tempfile
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from shutil import rmtree
 from typing import Any
@@ -13,7 +12,7 @@ from lexprobe.cache import Cache
 from lexprobe.errors import LexprobeError
 from lexprobe.files import digest
 from lexprobe.models.backend import Backend, LocalBackend
-from lexprobe.models.loading import load, locate
+from lexprobe.models.loading import deferred, load, locate
 from lexprobe.models.plugin import PlugIn
 from lexprobe.models.served import ServedModel
 from lexprobe.models.spec import Loader, ModelSpec
@@ -28,9 +27,12 @@ OUTPUTS_VERSION = 1
 
 BackendMaker = Callable[[ModelSpec, Loader], Backend]
 
+_ORIGINS: weakref.WeakKeyDictionary[ServedModel, tuple[Entry, Options]] = weakref.WeakKeyDictionary()
+"""What each model was loaded from, so that scoring it keeps its track, training pairs and cache setting."""
+
 
 def local_backend(spec: ModelSpec, loader: Loader) -> Backend:
-    return LocalBackend(partial(loader, spec))
+    return LocalBackend(deferred(spec, loader))
 
 
 @dataclass(frozen=True)
@@ -50,15 +52,7 @@ class Contender:
     def of_object(cls, model: Any, options: Options, backend: BackendMaker, **reading: Any) -> "Contender":
         """A model that the caller has in memory."""
         if isinstance(model, ServedModel):
-            layer = None if callable(model.layer) else model.layer
-            held = {"pooling": model.spec.pooling, "prefix": model.spec.prefix, "layer": layer}
-            if any(value not in (None, held.get(key)) for key, value in reading.items() if key in held):
-                raise LexprobeError(
-                    f"{model.name} is loaded already. Give layer, pooling and prefix to load_model."
-                )
-            submission = Submission(model=model.spec.source, revision=model.spec.revision)
-            entry = Entry(model.name, submission).changed(**reading).changed(**held)
-            return cls.served(entry, model.spec, model.backend, options)
+            return cls._of_loaded(model, options, reading)
         name = safe_name(str(getattr(model, "name", None) or type(model).__name__))
         if parts := _savable_parts(model):
             scratch = tempfile.mkdtemp()
@@ -68,9 +62,25 @@ class Contender:
             contender = cls.of(Entry(name, Submission(model=folder)).changed(**reading), options, backend)
             weakref.finalize(contender.model, rmtree, scratch, ignore_errors=True)
             return contender
-        spec = ModelSpec("code", name, getattr(model, "cache_key", None))
+        key = getattr(model, "cache_key", None)
+        spec = ModelSpec("code", name, None if key is None else str(key))
         entry = Entry(name, Submission(model=name, revision=spec.revision)).changed(**reading)
         return cls.served(entry, spec, backend(spec, lambda _spec: PlugIn(model)), options)
+
+    @classmethod
+    def _of_loaded(cls, model: ServedModel, options: Options, reading: dict[str, Any]) -> "Contender":
+        entry, loaded_with = _ORIGINS[model]
+        held = {"layer": entry.submission.layer, "pooling": model.spec.pooling, "prefix": model.spec.prefix}
+        differing = [key for key, value in held.items() if reading.get(key) not in (None, value)]
+        if model.spec.origin in ("hub", "folder") and options.precision not in (
+            "float32",
+            model.info.precision,
+        ):
+            differing.append("precision")
+        if differing:
+            raise LexprobeError(f"{model.name} is loaded already. Give {differing[0]} to load_model.")
+        options = replace(options, cache=options.cache and loaded_with.cache)
+        return cls.served(entry.changed(vectors=reading.get("vectors")), model.spec, model.backend, options)
 
     @classmethod
     def floors(cls, options: Options) -> "Contender":
@@ -96,6 +106,7 @@ class Contender:
             raise LexprobeError(
                 f"{entry.name} has no layer {submission.layer}. Choose from 0 to {info.layers}."
             )
+        _ORIGINS[model] = entry, options
         return cls(entry, model, cache("results"), options)
 
 

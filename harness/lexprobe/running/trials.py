@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError, UnavailableError, unknown
@@ -30,6 +30,8 @@ class Sitting:
     dataset: Dataset
     split: str = "test"
     limit: int | None = None
+    optional: bool = False
+    """It came with the core suite, so a model that has no method for it skips it."""
 
     @classmethod
     def of(cls, task: Task, split: str = "test", limit: int | None = None) -> "Sitting":
@@ -58,13 +60,18 @@ class Trial:
         )
 
     @property
-    def possible(self) -> bool:
-        """Whether the model has an ability that the method can work with."""
-        needs, questions = self.method.needs, self.questions
-        if questions.candidates is None and questions.kind in ("hypernyms", "neighbours"):
+    def obstacle(self) -> str | None:
+        """Why the model can't run the method, to follow the model's name."""
+        model, needs, questions = self.contender.model, self.method.needs, self.questions
+        usable = needs & model.abilities
+        if needs and not usable:
+            return model.info.lacks
+        if usable and questions.candidates is None and questions.kind in ("hypernyms", "neighbours"):
             # With no candidates to score or embed, the words have to come from the model.
-            needs = frozenset({"embed": "vocabulary", "score_words": "fill_mask"}.get(n, n) for n in needs)
-        return not needs or bool(needs & self.contender.model.abilities)
+            sources = {"vocabulary" if ability == "embed" else "fill_mask" for ability in usable}
+            if sources.isdisjoint(model.abilities):
+                return f"has no {min(sources)}() to supply words where no candidates are given"
+        return None
 
     @property
     def hints(self) -> Sequence[str]:
@@ -93,7 +100,7 @@ def sittings(
     core = []
     for task in all_tasks().values():
         try:
-            core += [Sitting.of(task, split, limit)] if task.spec.core else []
+            core += [replace(Sitting.of(task, split, limit), optional=True)] if task.spec.core else []
         except UnavailableError as error:
             notice(f"Skipping {task.spec.name}: {error}")
     return core
@@ -111,6 +118,8 @@ def plan(
     tasks = ", ".join(sitting.task.spec.name for sitting in chosen)
     if idle := [name for name in names if all(trial.method.name != name for trial in trials)]:
         raise LexprobeError(f"{idle[0]} doesn't apply to {tasks}. `lexprobe tasks NAME` shows a task's card.")
+    if not trials and contender.model.kind != "none":
+        raise LexprobeError(f"{contender.model.name} has no method for any of {tasks}. Give --task.")
     return trials
 
 
@@ -124,9 +133,16 @@ def _trials(
         vectors = _second_hyponym_vectors(contender) if name in FOUND and name not in own_prompts else None
         return Trial(contender, sitting, find_method(name, own_prompts, vectors))
 
-    defaults = [each for each in map(trial, spec.methods.get(model.kind, ())) if each.possible]
+    # A user's object may lack what its kind usually has, and still embed.
+    usual = [trial(name) for name in spec.methods.get(model.kind, ())]
+    spare = [trial(name) for name in spec.methods.get("encoder", ()) if model.spec.origin == "code"]
+    defaults = [each for each in usual if not each.obstacle] or [each for each in spare if not each.obstacle]
     if not names and not defaults and model.kind != "none":
-        raise LexprobeError(f"{model.name} {model.info.lacks}, so it has no method for {spec.name}.")
+        cause = usual[0].obstacle if usual else model.info.lacks
+        problem = f"{model.name} {cause}, so it has no method for {spec.name}."
+        if not sitting.optional:
+            raise LexprobeError(problem)
+        notice(f"Skipping {spec.name}: {problem}")
     if not names:
         yield from defaults
     for each in (trial(name) for name in names if name in METHOD_NAMES or name in own_prompts):
@@ -136,11 +152,9 @@ def _trials(
             *sitting.dataset.hints,
         ):
             continue
-        if not each.possible:
+        if each.obstacle:
             instead = f"\nIt can run: {', '.join(t.method.name for t in defaults)}." if defaults else ""
-            raise LexprobeError(
-                f"{model.name} {model.info.lacks}, so it can't run {each.method.name}.{instead}"
-            )
+            raise LexprobeError(f"{model.name} {each.obstacle}, so it can't run {each.method.name}.{instead}")
         yield each
 
 

@@ -31,7 +31,7 @@ _NUMERIC = re.compile(r"[-+]?[\d.,]+")
 
 
 def _check_prompt(prompt: str) -> str:
-    if prompt.count(MASK) != 1 or not re.search(r"\{([aA] )?x\}", prompt):
+    if prompt.count(MASK) != 1 or not re.search(r"\{([aA] x|[xX])\}", prompt):
         raise ValueError(f"a prompt needs {{x}} or {{a x}} for the term, and one {MASK} for the answer")
     return prompt.strip()
 
@@ -145,9 +145,14 @@ def _default_methods(file: TaskFile) -> dict[ModelKind, tuple[str, ...]]:
     cosine = ("cosine",)
     hypernyms = file.kind == "hypernyms"
     leftwards = [name for name, prompt in file.prompts.items() if ends_in_slot(prompt)]
+    english = file.language == "en"  # The built-in prompts would measure little in another language.
+
+    def prompted(own: Sequence[str], built_in: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*own, *[built_in] * english] if hypernyms else ())) or cosine
+
     return {
-        "masked-lm": tuple(dict.fromkeys([*file.prompts, "such-as"])) if hypernyms else cosine,
-        "causal-lm": tuple(dict.fromkeys([*leftwards, "type-of"])) if hypernyms else cosine,
+        "masked-lm": prompted(list(file.prompts), "such-as"),
+        "causal-lm": prompted(leftwards, "type-of"),
         "encoder": cosine,
         "static": cosine,
         "none": ("constant", "overlap"),
