@@ -73,3 +73,34 @@ def test_training_pairs_are_kept_and_mark_the_items_that_were_seen(cli):
     assert Path("submissions/tuned/seen.tsv").read_text() == Path("seen.tsv").read_text()
     assert (result["track"], "unseen" in result["breakdowns"]["training"]) == ("undeclared", True)
     assert cli("verify", "tuned")[0] == 0
+
+
+def test_verify_reports_an_edited_track_and_a_misspelt_task(cli):
+    RESULT.write_text(json.dumps(json.loads(RESULT.read_text()) | {"vocabulary": "open", "track": "hinted"}))
+    status, out, _ = cli("verify", "mine")
+    assert (status, "track is stored as hinted" in out, "vocabulary is stored as open" in out) == (
+        1,
+        True,
+        True,
+    )
+    assert cli("verify", "mine", *TASK, "--task", "batig")[0] == 2
+
+
+def test_a_row_that_can_no_longer_be_run_does_not_block_the_others(cli):
+    Path("mine.py").write_text(
+        "class M:\n    def fill_mask(self, ps, top_k): return [[('bird', 0)] for p in ps]\n"
+    )
+    command = ["submit", "mine.py:M", "--name", "mine", "--trust-code", "--method", "basic", *TASK]
+    status, _, error = cli(*command, "--overwrite")
+    assert (status, "Skipping wordnet-categories by cosine" in error) == (0, True)
+    assert cli(*command)[0] == 0
+
+
+def test_a_description_and_baseline_stay_with_their_model(cli, vectors):
+    command = ["--name", "tuned", *TASK]
+    cli("submit", "vectors.vec", *command, "--baseline", "mine", "--description", "first")
+    path = Path("submissions/tuned/submission.yaml")
+    assert cli("submit", "vectors.vec", *command)[0] == 0
+    assert "first" in path.read_text() and "baseline" in path.read_text()
+    cli("submit", vectors("other", oak=(1, 0), tree=(1, 1)), *command, "--overwrite")
+    assert "first" not in path.read_text() and "baseline" not in path.read_text()

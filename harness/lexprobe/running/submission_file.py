@@ -12,7 +12,8 @@ from lexprobe.files import write_atomically
 from lexprobe.reporting.store import read_submission
 from lexprobe.running.entry import Entry
 
-_NO_BEARING_ON_SCORES = {"description", "baseline", "vectors"}
+_OPTIONAL_AGAIN = {"description", "baseline", "vectors"}
+"""What need not be repeated when the same model is submitted again."""
 
 
 def write_submission(entry: Entry, folder: Path, *, overwrite: bool) -> None:
@@ -29,14 +30,27 @@ def write_submission(entry: Entry, folder: Path, *, overwrite: bool) -> None:
                 text = re.sub(r"(?m)^revision:.*\n?", "", text).rstrip("\n")
                 write_atomically(path, f"{text}\n{yaml.safe_dump({'revision': entry.submission.revision})}")
                 return
-        elif not overwrite and Entry(entry.name, stored, folder).hash != entry.hash:
+        elif not (same := _is_same(entry, Entry(entry.name, stored, folder))) and not overwrite:
             raise LexprobeError(
                 f"{folder} holds another submission. Pick another --name, or add --overwrite."
             )
-        kept = stored.model_dump(exclude_none=True, include=_NO_BEARING_ON_SCORES)
+        else:
+            # What was said of a model that is being replaced would be false of the new one.
+            kept = stored.model_dump(exclude_none=True, include=_OPTIONAL_AGAIN if same else {"vectors"})
     fields = _fields_from(folder, entry)
     fields |= {key: value for key, value in kept.items() if key not in fields}
     write_atomically(path, yaml.safe_dump(fields, sort_keys=False, allow_unicode=True))
+
+
+def _is_same(entry: Entry, stored: Entry) -> bool:
+    def comparable(each: Entry) -> str:
+        model = each.submission.model
+        return each.changed(
+            model=str((each.folder / model).resolve()) if ".py:" in model else None,
+            baseline=stored.submission.baseline,
+        ).hash
+
+    return comparable(entry) == comparable(stored)
 
 
 def _fields_from(folder: Path, entry: Entry) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def refresh_leaderboard(root: Path) -> None:
 
 
 def trials_of(contender: Contender, results: Sequence[Result]) -> Iterator[Trial]:
-    """The trials that made `results`. One whose task or data is gone is a visible skip."""
+    """The trials that made `results`. One that can no longer be run is a visible skip."""
     loaded: dict[str, Sitting] = {}
     for result in results:
         try:
@@ -79,5 +79,5 @@ def trials_of(contender: Contender, results: Sequence[Result]) -> Iterator[Trial
             if result.task not in loaded:
                 loaded[result.task] = Sitting.of(all_tasks()[result.task])
             yield from plan(contender, [loaded[result.task]], [result.method], {})
-        except UnavailableError as error:
+        except LexprobeError as error:
             notice(f"Skipping {result.task} by {result.method}: {error}")

@@ -34,9 +34,14 @@ def verify_submission(
     folders = {folder.name: folder for folder in submission_folders(options.submissions)}
     if name not in folders:
         raise unknown("submission", name, folders)
+    results = read_results(folders[name])
+    for what, asked in (("task", tasks), ("method", methods)):
+        valid = {getattr(result, what) for result in results}
+        if strangers := [each for each in asked if each not in valid]:
+            raise unknown(f"{what} of {name}", strangers[0], valid)
     stored = {
         (result.task, result.method): result
-        for result in read_results(folders[name])
+        for result in results
         if result.task in (tasks or [result.task]) and result.method in (methods or [result.method])
     }
     if not stored:
@@ -63,7 +68,12 @@ def differences(stored: Result, fresh: Result, entry: Entry) -> list[str]:
     def shown(value: float | None) -> str:
         return "undefined" if value is None else f"{100 * value:.2f}"
 
-    return [
+    relabelled = [
+        f"{field} is stored as {getattr(stored, field)} and is now {getattr(fresh, field)}"
+        for field in ("track", "vocabulary", "items", "tuned_on_items")
+        if getattr(stored, field) != getattr(fresh, field)
+    ]
+    return relabelled + [
         f"{name} is stored as {shown(before.get(name))} and is now {shown(after.get(name))}"
         for name in before | after
         if not agree(before.get(name), after.get(name))
