@@ -117,3 +117,15 @@ def test_runs_can_share_a_cache(tmp_path):
     assert (
         len(Cache(tmp_path / "cache.sqlite").get([bytes([r, n]) for r in range(4) for n in range(10)])) == 40
     )
+
+
+def test_two_classes_with_one_cache_key_share_nothing():
+    def model(name, vector):
+        return type(
+            name, (), {"cache_key": "1", "name": "mine", "embed": lambda _, words: [vector] * len(words)}
+        )()
+
+    def coverage(model):
+        return evaluate(model, "wordnet-categories", limit=2)[0].coverage
+
+    assert [coverage(model("Known", (1, 0))), coverage(model("Unknown", (0, 0)))] == [1, 0]

@@ -15,7 +15,18 @@ from lexprobe.models.static import StaticVectors, is_vectors_file
 _CODE = re.compile(r"(.+\.py|[\w.]+):\w+")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
-_MODEL_SUFFIXES = {".safetensors", ".bin", ".json", ".txt", ".model", ".py", ".codes"}
+_MODEL_SUFFIXES = {
+    ".safetensors",
+    ".bin",
+    ".json",
+    ".txt",
+    ".model",
+    ".py",
+    ".codes",
+    ".spm",
+    ".tiktoken",
+    ".vocab",
+}
 _TRAINER_FILES = {"training_args.bin", "trainer_state.json", "optimizer.bin"}
 
 

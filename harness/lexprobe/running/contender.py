@@ -63,7 +63,7 @@ class Contender:
             weakref.finalize(contender.model, rmtree, scratch, ignore_errors=True)
             return contender
         key = getattr(model, "cache_key", None)
-        spec = ModelSpec("code", name, None if key is None else str(key))
+        spec = ModelSpec("code", name, None if key is None else digest(type(model).__qualname__, str(key)))
         entry = Entry(name, Submission(model=name, revision=spec.revision)).changed(**reading)
         return cls.served(entry, spec, backend(spec, lambda _spec: PlugIn(model)), options)
 
