@@ -1,0 +1,2 @@
+model: answerdotai/ModernBERT-base
+revision: 8949b909ec900327062f0ebf497f51aef5e6f0c8

@@ -1,0 +1,2 @@
+model: google-bert/bert-base-cased
+revision: cd5ef92a9fb2f889e972770a36d4ed042daf221e

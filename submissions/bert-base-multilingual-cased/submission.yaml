@@ -1,0 +1,2 @@
+model: google-bert/bert-base-multilingual-cased
+revision: 3f076fdb1ab68d5b2880cb87a0886f315b8146f8
