@@ -73,7 +73,7 @@ def leaders_table(board: Board) -> Table:
     """Each task's best unsupervised rows, by any method, beside its highest floor."""
     rows: list[list[Cell]] = []
     for contest in board.contests:
-        floors = [r.score for r in contest.rows if r.unranked == "floor" and r.result.track == "unsupervised"]
+        floors = [r.score for r in contest.rows if r.is_floor and not r.stale]
         floor = percent(max((score for score in floors if score is not None), default=None))
         for division in contest.divisions:
             best = next((row.result for row in division.rows if row.rank), None)

@@ -49,6 +49,11 @@ class Row(Placed):
         return cls(result, stale, score=result.metrics[result.headline], shares=shares)
 
     @property
+    def is_floor(self) -> bool:
+        """`most-frequent` needs no model either, but stands with the supervised rows."""
+        return self.result.submission == FLOORS and self.result.track != "supervised"
+
+    @property
     def unranked(self) -> str | None:
         reasons = {
             "stale": self.stale is not None,
@@ -182,7 +187,7 @@ def _divisions(rows: Iterable[Row], spec: TaskSpec | None) -> list[Division]:
     groups = defaultdict(list)
     for row in sorted(rows, key=_best_first):
         result = row.result
-        if result.submission == FLOORS and result.track != "supervised":
+        if row.is_floor:
             groups[len(TRACKS), False, "floors, with no model"].append(row)
             continue
         closed = result.vocabulary == "closed"
