@@ -92,6 +92,10 @@ class Query:
     """The second word of a similarity pair."""
     options: tuple[Option, ...] = ()
 
+    @property
+    def shown(self) -> str:
+        return " / ".join(filter(None, [self.term, self.other]))
+
 
 @dataclass(frozen=True)
 class Questions:

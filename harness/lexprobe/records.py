@@ -1,11 +1,12 @@
 """What lexprobe stores: submissions, results and their items."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, NonNegativeInt, PositiveFloat, PositiveInt
 
 Track = Literal["unsupervised", "undeclared", "hinted", "supervised"]
 """From the least supervised to the most."""
+TRACKS: tuple[Track, ...] = get_args(Track)
 
 ModelKind = Literal["masked-lm", "causal-lm", "encoder", "static", "none"]
 Pooling = Literal["word", "mean", "cls"]

@@ -7,10 +7,9 @@ from typing import Protocol
 
 from lexprobe.errors import LexprobeError
 from lexprobe.protocols import Outcome
-from lexprobe.records import FLOORS, Items, Result, Submission, Track
+from lexprobe.records import FLOORS, TRACKS, Items, Result, Submission, Track
 from lexprobe.reporting.board import OTHER_ITEMS, Staleness, barred, read_board, result_folders
 from lexprobe.reporting.leaderboard import leaderboard_markdown, leaderboard_path
-from lexprobe.reporting.standings import TRACKS
 from lexprobe.reporting.store import read_outcome, read_submission, result_path, result_paths
 from lexprobe.scoring.summary import summarise
 from lexprobe.scoring.task import Task, TaskSpec

@@ -4,18 +4,16 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 import numpy as np
 
-from lexprobe.records import FLOORS, Items, Result, Track
+from lexprobe.records import FLOORS, TRACKS, Items, Result, Track
 from lexprobe.reporting.figures import extent, metric_label
 from lexprobe.scoring.intervals import Column, Interval
 from lexprobe.scoring.metrics import Scores
 from lexprobe.scoring.paired import differ
 from lexprobe.scoring.task import TaskSpec
-
-TRACKS: tuple[Track, ...] = get_args(Track)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -23,8 +23,5 @@ def _loaded(name: str, split: str, data_hash: str) -> dict[str, str]:
     task = all_tasks().get(name)
     if task and task.data_hash == data_hash and all((data_folder() / s.file).is_file() for s in task.sources):
         with suppress(LexprobeError):
-            return {
-                example.id: " / ".join(filter(None, [example.query.term, example.query.other]))
-                for example in task.load(split).examples
-            }
+            return {example.id: example.query.shown for example in task.load(split).examples}
     return {}

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from lexprobe.errors import LexprobeError
+from lexprobe.injection.lexicon import common_nouns
 from lexprobe.methods.cosine import rank_words
 from lexprobe.methods.discover.method import Discover
 from lexprobe.protocols import Model, Query, Questions, Ranking
-from lexprobe.scoring.catalog import find_task
 
 
 def answers_on(model: Model, words: Sequence[str], top: int, language: str) -> dict[str, list[Ranking]]:
@@ -19,7 +19,7 @@ def answers_on(model: Model, words: Sequence[str], top: int, language: str) -> d
         questions = Questions("hypernyms", queries, None, top, language)
         found["hypernyms"] = Discover("discover", "never").answer(model, questions)
     if "embed" in model.abilities and (language == "en" or "vocabulary" in model.abilities):
-        nouns = find_task("wordnet-neighbours").load("dev").candidates if language == "en" else None
+        nouns = common_nouns() if language == "en" else None
         found["neighbours"] = rank_words(model, Questions("neighbours", queries, nouns, top, language))
     if not found:
         raise LexprobeError(f"this model has no words of its own to answer with in {language}.")

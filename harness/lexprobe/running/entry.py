@@ -12,9 +12,7 @@ from pydantic import ValidationError
 from lexprobe.errors import LexprobeError, invalid
 from lexprobe.files import digest, file_digest
 from lexprobe.inputs.yaml_files import read_yaml
-from lexprobe.records import Submission, Track
-
-_TRACKS: tuple[Track, ...] = ("unsupervised", "undeclared", "hinted", "supervised")
+from lexprobe.records import TRACKS, Submission, Track
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ class Entry:
         """The more supervised of the submission's and a method's."""
         tuned = self.pairs_file or self.submission.baseline
         own = self.submission.track or ("undeclared" if tuned else "unsupervised")
-        return max(own, method_track, key=_TRACKS.index)
+        return max(own, method_track, key=TRACKS.index)
 
 
 def safe_name(text: str) -> str:

@@ -39,7 +39,7 @@ def assemble(
 
 def replies_of(sitting: Sitting, answers: Sequence[Answer]) -> list[Reply]:
     return [
-        Reply(e.id, " / ".join(filter(None, [e.query.term, e.query.other])), e.gold, answer, e.tags)
+        Reply(e.id, e.query.shown, e.gold, answer, e.tags)
         for e, answer in sorted(zip(sitting.dataset.examples, answers, strict=True), key=lambda p: p[0].line)
     ]
 
