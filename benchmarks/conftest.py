@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from lexprobe.api.submit import pin, refresh_leaderboard
 from lexprobe.errors import LexprobeError, unknown
-from lexprobe.reporting.store import read_results, submission_folders
-from lexprobe.reporting.terminal import results_table
-from lexprobe.running.contender import Contender
-from lexprobe.running.entry import Entry
-from lexprobe.running.options import Options
-from lexprobe.running.staleness import stale_reason
-from lexprobe.running.submitting import pin, refresh_leaderboard
+from lexprobe.evaluation.opening import Contender
+from lexprobe.leaderboards.terminal import results_table
+from lexprobe.options import Options
+from lexprobe.results.store import read_results
 from lexprobe.scoring.catalog import all_tasks
+from lexprobe.submissions.staleness import stale_reason
+from lexprobe.submissions.submission import Submission, submission_folders
 
 REFERENCE = "bert-base-uncased"
 _SCORED = pytest.StashKey()
@@ -77,7 +77,7 @@ def contenders(pytestconfig):
     def contender(folder):
         if folder not in held:
             held.clear()
-            held[folder] = pin(Contender.of(Entry.find(folder, option.submissions), options), folder)
+            held[folder] = pin(Contender.of(Submission.find(folder, option.submissions), options), folder)
         return held[folder]
 
     yield contender
@@ -86,12 +86,12 @@ def contenders(pytestconfig):
 
 @pytest.fixture
 def scored(pytestconfig):
-    """The outcomes so far, for the summary."""
+    """The evaluations so far, for the summary."""
     return pytestconfig.stash.setdefault(_SCORED, [])
 
 
 def pytest_terminal_summary(terminalreporter, config):
     """pytest-benchmark counts calls; this table counts items."""
-    if outcomes := config.stash.get(_SCORED, None):
+    if evaluations := config.stash.get(_SCORED, None):
         terminalreporter.section("scores")
-        terminalreporter.line(results_table(outcomes, {name: t.spec for name, t in all_tasks().items()}))
+        terminalreporter.line(results_table(evaluations, {name: t.spec for name, t in all_tasks().items()}))

@@ -3,12 +3,12 @@
 from contextlib import contextmanager
 
 import pytest
+from lexprobe.api.verify import differences
 from lexprobe.errors import LexprobeError, UnavailableError
-from lexprobe.reporting.store import read_results, write_outcome
-from lexprobe.running.runner import run_trial
-from lexprobe.running.staleness import stale_reason
-from lexprobe.running.trials import plan, sittings
-from lexprobe.running.verifying import differences
+from lexprobe.evaluation.planning import plan, sittings
+from lexprobe.evaluation.running import run_trial
+from lexprobe.results.store import read_results, write_evaluation
+from lexprobe.submissions.staleness import stale_reason
 
 
 @contextmanager
@@ -31,19 +31,19 @@ def test_submission(benchmark, case, contenders, pytestconfig, scored):
         if further := [name for name in case.methods if all(t.method.name != name for t in trials)]:
             trials += plan(contender, sitting, further, {})
         benchmark.group = case.task
-        outcomes = benchmark.pedantic(lambda: [run_trial(trial) for trial in trials], rounds=1)
-    scored += outcomes
+        evaluations = benchmark.pedantic(lambda: [run_trial(trial) for trial in trials], rounds=1)
+    scored += evaluations
 
     stored = {result.method: result for result in read_results(case.folder) if result.task == case.task}
     problems = []
-    for outcome in outcomes:
-        fresh, before = outcome.result, stored.get(outcome.result.method)
+    for evaluation in evaluations:
+        fresh, before = evaluation.result, stored.get(evaluation.result.method)
         benchmark.extra_info[fresh.method] = {
             "items_per_second": fresh.throughput.items_per_second,
             **fresh.metrics,
         }
         if before is None or stale_reason(case.folder, before):
-            write_outcome(case.folder, outcome)
+            write_evaluation(case.folder, evaluation)
         else:
             problems += [f"{fresh.method}: {text}" for text in differences(before, fresh, contender.entry)]
     assert not problems

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
-from lexprobe.running.provenance import hardware
+from lexprobe.evaluation.provenance import hardware
 
 from benchmarks.versus.job import Job
 from benchmarks.versus.products import rates

@@ -4,12 +4,12 @@ from functools import cache
 from typing import Any
 
 import lexprobe
-from lexprobe.models.served import ServedModel
+from lexprobe.models.cached import CachedModel
 
 WARM_UP = [f"To warm up, {'very ' * (number % 4)}prompt {number} has a [MASK]." for number in range(16)]
 
 
-def uncached(name: str, **options: Any) -> ServedModel:
+def uncached(name: str, **options: Any) -> CachedModel:
     """Loaded afresh, since even without the cache a model keeps its outputs for as long as it lives."""
     return lexprobe.load_model(name, cache=False, **options)
 

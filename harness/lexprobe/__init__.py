@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any
 from lexprobe.errors import LexprobeError
 
 if TYPE_CHECKING:
+    from lexprobe.api.evaluate import evaluate, load_model, score
+    from lexprobe.api.extract import extract, inject
+    from lexprobe.comparison.comparing import compare
     from lexprobe.records import Result
-    from lexprobe.reporting.comparison import compare
-    from lexprobe.running.api import evaluate, load_model, score
-    from lexprobe.running.enriching import extract, inject
 
 __all__ = ["LexprobeError", "Result", "compare", "evaluate", "extract", "inject", "load_model", "score"]
 
 _HOMES = {
     "Result": "records",
-    "compare": "reporting.comparison",
-    "evaluate": "running.api",
-    "extract": "running.enriching",
-    "inject": "running.enriching",
-    "load_model": "running.api",
-    "score": "running.api",
+    "compare": "comparison.comparing",
+    "evaluate": "api.evaluate",
+    "extract": "api.extract",
+    "inject": "api.extract",
+    "load_model": "api.evaluate",
+    "score": "api.evaluate",
 }
 
 

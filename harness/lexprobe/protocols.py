@@ -1,7 +1,8 @@
 """What models can do, what methods are asked, and what comes back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
@@ -39,6 +40,12 @@ class ScoresWords(Protocol):
 
 
 @runtime_checkable
+class RanksWords(Protocol):
+    def rank_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
+        """Per prompt, the `top_k` of `words` to which `score_words` would give the highest scores."""
+
+
+@runtime_checkable
 class ShortlistsWords(Protocol):
     def shortlist_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
         """Per prompt, the likeliest of those `words` that `fill_mask` can't give, by a cheap estimate."""
@@ -56,7 +63,7 @@ class ListsWords(Protocol):
         """The whole words that the model has an entry for."""
 
 
-class Model(FillsMask, ScoresWords, ShortlistsWords, Embeds, ListsWords, Protocol):
+class Model(FillsMask, ScoresWords, RanksWords, ShortlistsWords, Embeds, ListsWords, Protocol):
     """A model as a method sees it. An ability outside `abilities` raises an error that names the cause."""
 
     @property
@@ -65,6 +72,13 @@ class Model(FillsMask, ScoresWords, ShortlistsWords, Embeds, ListsWords, Protoco
     @property
     def abilities(self) -> frozenset[str]:
         """The names of the methods above that its weights support."""
+
+
+def best_first(scores: Iterable[tuple[str, float]], depth: int | None = None) -> Ranking:
+    """Words by score. Ties break by spelling, and a word that scores -inf has no rank."""
+    ranked = [(word, score) for word, score in scores if score > -inf]
+    ranked.sort(key=lambda entry: (-entry[1], entry[0]))
+    return ranked[:depth]
 
 
 def ends_in_slot(prompt: str) -> bool:
@@ -110,7 +124,7 @@ class Questions:
 
 
 @dataclass(frozen=True)
-class Reply:
+class Prediction:
     """One query with its answer, for people to read."""
 
     id: str
@@ -121,9 +135,9 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Evaluation:
     """A result with its items and, where they were kept, its answers."""
 
     result: Result
     items: Items
-    replies: Sequence[Reply] = ()
+    predictions: Sequence[Prediction] = ()

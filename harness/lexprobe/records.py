@@ -14,6 +14,9 @@ Precision = Literal["float32", "bfloat16", "float16"]
 Name = Annotated[str, Field(pattern=r"^\w[\w.+-]*$", max_length=100)]
 """Safe as a file's name."""
 
+INJECTION_FILE = "lexprobe.json"
+"""Marks a folder that `inject` wrote, and says how its model was trained."""
+
 FLOORS = "floors"
 """The submission that holds the rows which need no model."""
 
@@ -38,7 +41,7 @@ class Recipe(Record):
     """Train the lowest layers alone, and put the loss on the last of them."""
 
 
-class Submission(Record):
+class SubmissionConfig(Record):
     """A submission.yaml. Its paths are relative to that file."""
 
     model: str
@@ -104,7 +107,7 @@ class Throughput(Record):
     """The rate of a fixed matrix product in the same run. Dividing by it compares machines."""
 
 
-class Reading(Record):
+class EmbeddingConfig(Record):
     """How a word's vector is read from a model."""
 
     layer: int | None = None
@@ -118,7 +121,7 @@ class Provenance(Record):
     revision: str | None = None
     """A Hub commit, or a hash of the model's files."""
     submission_hash: str = ""
-    reading: Reading | None = None
+    reading: EmbeddingConfig | None = None
     """None when the method embeds nothing."""
     task_version: int
     data_hash: str

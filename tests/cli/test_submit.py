@@ -52,8 +52,8 @@ def test_pinning_a_written_submission_keeps_its_comments(cli):
 
 
 def test_a_change_to_the_submission_or_method_marks_a_row_stale(monkeypatch):
-    from lexprobe.reporting.store import read_result
-    from lexprobe.running.staleness import stale_reason
+    from lexprobe.results.store import read_result
+    from lexprobe.submissions.staleness import stale_reason
 
     def reason():
         return stale_reason(SUBMISSION.parent, read_result(RESULT))

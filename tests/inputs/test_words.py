@@ -1,6 +1,6 @@
 import pytest
 from lexprobe.errors import LexprobeError
-from lexprobe.inputs.words import read_words
+from lexprobe.inputs.word_lists import read_words
 
 WORDS = ["bird", "label", "Washington, D.C.", "café"]
 QUOTED = 'bird\nlabel\n"Washington, D.C."\ncafé\n'

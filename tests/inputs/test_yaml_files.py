@@ -1,7 +1,7 @@
 import pytest
 from lexprobe.errors import LexprobeError
 from lexprobe.inputs.yaml_files import MAX_BYTES, read_yaml
-from lexprobe.records import Recipe, Submission
+from lexprobe.records import Recipe, SubmissionConfig
 
 CLEAN = """model: bert
 layer: 8
@@ -15,7 +15,7 @@ inject:
 
 @pytest.fixture
 def submission(file):
-    return lambda content: read_yaml(file(content, "submission.yaml"), Submission)
+    return lambda content: read_yaml(file(content, "submission.yaml"), SubmissionConfig)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def submission(file):
 )
 def test_every_way_of_typing_gives_the_same_record(submission, content):
     recipe = Recipe(relations="r.tsv", learning_rate=1e-5)
-    expected = Submission(model="bert", layer=8, pooling="cls", prefix="query: ", inject=recipe)
+    expected = SubmissionConfig(model="bert", layer=8, pooling="cls", prefix="query: ", inject=recipe)
     assert submission(content) == expected
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from lexprobe import evaluate, load_model
-from lexprobe.cache import Cache
+from lexprobe.cache.store import Cache
 
 
 class Counting:

@@ -146,7 +146,7 @@ def test_batches_shrink_after_running_out_of_memory(checkpoint, monkeypatch):
 
 @pytest.mark.skipif(not torch.accelerator.is_available(), reason="needs a GPU")
 def test_a_gpu_is_the_default_and_gives_the_cpu_scores(checkpoint):
-    from lexprobe.running.provenance import machine_of
+    from lexprobe.evaluation.provenance import machine_of
 
     gpu, cpu = (load_model(checkpoint(), layer=2, cache=False, device=device) for device in (None, "cpu"))
     assert gpu.info.accelerator and machine_of(gpu).gigaflops > 0

@@ -4,8 +4,8 @@ import pytest
 from lexprobe.protocols import Query
 from lexprobe.records import Measure
 from lexprobe.scoring.judging import judge
-from lexprobe.scoring.metrics import metric
 from lexprobe.scoring.task import Dataset, Example, TaskSpec
+from lexprobe.stats.metrics import metric
 
 
 def spec(kind, depth=100):

@@ -3,8 +3,8 @@ import os
 import pytest
 from lexprobe.scoring.catalog import all_tasks
 from lexprobe.scoring.judging import judge
-from lexprobe.scoring.metrics import metric
 from lexprobe.scoring.packs import TaskData
+from lexprobe.stats.metrics import metric
 
 
 @pytest.fixture(scope="session")

@@ -25,8 +25,8 @@ def ask(
     """Show a word's hypernyms, by discover, and its nearest nouns, by cosine."""
     from tabulate import tabulate
 
-    from lexprobe.running.api import load_model
-    from lexprobe.running.asking import answers_on
+    from lexprobe.api.ask import answers_on
+    from lexprobe.api.evaluate import load_model
 
     with chatter_aside():
         loaded = load_model(

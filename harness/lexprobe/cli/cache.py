@@ -18,8 +18,8 @@ def list_holdings() -> None:
     """Show each model's outputs, rebuilt recipes and downloads, with their sizes."""
     from rich.filesize import decimal
 
+    from lexprobe.evaluation.cache_entries import holdings
     from lexprobe.files import cache_folder
-    from lexprobe.running.holdings import holdings
 
     held = holdings()
     for holding in held:
@@ -35,7 +35,7 @@ def clear(
     from rich.filesize import decimal
 
     from lexprobe.errors import unknown
-    from lexprobe.running.holdings import holdings
+    from lexprobe.evaluation.cache_entries import holdings
 
     held = holdings()
     chosen = [holding for holding in held if name in holding.name]

@@ -25,10 +25,10 @@ def compare(
     submissions: o.Submissions = Path("submissions"),
 ) -> None:
     """Set runs against a base, with paired intervals and tests. It needs no model."""
+    from lexprobe.comparison.comparing import chosen_sides, compare_sides
+    from lexprobe.comparison.tables import comparison_csv, comparison_latex
     from lexprobe.files import write_atomically
     from lexprobe.progress import notice
-    from lexprobe.reporting.comparison import chosen_sides, compare_sides
-    from lexprobe.reporting.comparison_tables import comparison_csv, comparison_latex
 
     sides = chosen_sides([base, *others], task or [], method or [], submissions)
     comparison = compare_sides(sides[0], sides[1:])
@@ -38,6 +38,6 @@ def compare(
             write_atomically(path, render(comparison.base, comparison.contrasts))
             notice(f"Wrote {path}")
     if html:
-        from lexprobe.reporting.comparison_page import write_comparison_report
+        from lexprobe.comparison.page import write_comparison_report
 
         notice(f"Wrote {write_comparison_report(html, comparison, sides)}")

@@ -12,7 +12,7 @@ from lexprobe.cli import options as o
 from lexprobe.errors import LexprobeError
 
 if TYPE_CHECKING:
-    from lexprobe.injection.report import Stage
+    from lexprobe.extraction.accuracy import Stage
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, subcommand_metavar="[STEP ...]")
 
@@ -77,8 +77,8 @@ def extract(
         return
     if out is None:
         raise LexprobeError("name the table of pairs to write, as in --out pairs.tsv.")
-    from lexprobe.injection.corpus import Corpus
-    from lexprobe.running import enriching
+    from lexprobe.api import extract as enriching
+    from lexprobe.extraction.corpus import Corpus
 
     extraction = enriching.extract(
         out,
@@ -122,10 +122,10 @@ def vectors(
     paragraphs: Paragraphs = None,
 ) -> None:
     """Train static vectors on a corpus."""
-    from lexprobe.injection.corpus import Corpus
-    from lexprobe.injection.pairs import check_output
-    from lexprobe.injection.word_vectors import VectorTraining, train_vectors
-    from lexprobe.running.enriching import settings
+    from lexprobe.api.extract import settings
+    from lexprobe.extraction.corpus import Corpus
+    from lexprobe.extraction.pairs import check_output
+    from lexprobe.extraction.word_vectors import VectorTraining, train_vectors
 
     sizes = {"dimensions": dimensions, "epochs": epochs, "window": window, "min_count": min_count}
     training = settings(VectorTraining, {"algorithm": algorithm, "seed": seed, "threads": threads, **sizes})
@@ -148,12 +148,12 @@ def averaged(
     precision: o.Precision = "float32",
 ) -> None:
     """Write a transformer's vectors for words, averaged over their contexts in a corpus."""
-    from lexprobe.injection import contexts as averaging
-    from lexprobe.injection.corpus import Corpus
-    from lexprobe.injection.pairs import check_output
-    from lexprobe.injection.word_vectors import write_vectors
-    from lexprobe.running.api import load_model
-    from lexprobe.running.enriching import noun_list
+    from lexprobe.api.evaluate import load_model
+    from lexprobe.api.extract import noun_list
+    from lexprobe.extraction import averaged as averaging
+    from lexprobe.extraction.corpus import Corpus
+    from lexprobe.extraction.pairs import check_output
+    from lexprobe.extraction.word_vectors import write_vectors
 
     check_output(out, [*corpus, words])
     wanted = noun_list(words)
@@ -171,10 +171,10 @@ def nouns(
     paragraphs: Paragraphs = None,
 ) -> None:
     """List a corpus's commonest WordNet nouns, for --nouns."""
+    from lexprobe.extraction.corpus import Corpus
+    from lexprobe.extraction.lexicon import corpus_nouns
+    from lexprobe.extraction.pairs import check_output
     from lexprobe.files import write_atomically
-    from lexprobe.injection.corpus import Corpus
-    from lexprobe.injection.lexicon import corpus_nouns
-    from lexprobe.injection.pairs import check_output
 
     check_output(out, corpus)
     found = corpus_nouns(Corpus(corpus, column, paragraphs).paragraphs(), count)
@@ -191,10 +191,10 @@ def compounds(
     paragraphs: Paragraphs = None,
 ) -> None:
     """List a corpus's nominal compounds by phrase score, for --compounds."""
-    from lexprobe.injection.compounds import write_compounds
-    from lexprobe.injection.corpus import Corpus
-    from lexprobe.injection.pairs import check_output
-    from lexprobe.running.enriching import compounds_of, noun_list
+    from lexprobe.api.extract import compounds_of, noun_list
+    from lexprobe.extraction.compounds import write_compounds
+    from lexprobe.extraction.corpus import Corpus
+    from lexprobe.extraction.pairs import check_output
 
     check_output(out, [*corpus, nouns, adjectives])
     write_compounds(out, compounds_of(Corpus(corpus, column, paragraphs), noun_list(nouns), adjectives))
@@ -215,12 +215,12 @@ def prompts(
     trust_code: o.TrustCode = False,
 ) -> None:
     """Compare the prompts, the masked noun and the compounds' forms by the first substitute's accuracy."""
-    from lexprobe.injection.compounds import read_compounds
-    from lexprobe.injection.contextual import PROMPTS
-    from lexprobe.injection.fusion import Masking
-    from lexprobe.injection.prompt_study import study_prompts
-    from lexprobe.injection.report import Accuracy
-    from lexprobe.running.enriching import masked_model, noun_list, settings
+    from lexprobe.api.extract import masked_model, noun_list, settings
+    from lexprobe.extraction.accuracy import Accuracy
+    from lexprobe.extraction.compounds import read_compounds
+    from lexprobe.extraction.contextual import PROMPTS
+    from lexprobe.extraction.fusion import Masking
+    from lexprobe.extraction.prompt_study import study_prompts
 
     names = [settings(Masking, {"prompt": name}).prompt for name in prompt or PROMPTS]
     accuracy, found = Accuracy(split), read_compounds(compounds)
@@ -232,9 +232,10 @@ def prompts(
 @app.command()
 def synonyms(out: Out, nouns: Nouns = None) -> None:
     """Write WordNet's synonyms. People made them, so a model injected with them is supervised."""
-    from lexprobe.injection import lexicon
-    from lexprobe.injection.pairs import check_output, write_relations
-    from lexprobe.running.enriching import noun_list
+    from lexprobe.api.extract import noun_list
+    from lexprobe.extraction import lexicon
+    from lexprobe.extraction.pairs import check_output
+    from lexprobe.inputs.relations import write_relations
 
     check_output(out, [nouns])
     write_relations(out, lexicon.synonyms(noun_list(nouns)))
@@ -245,14 +246,14 @@ def control(
     relations: Annotated[Path, Argument(metavar="RELATIONS", help="A table of pairs.")], out: Out
 ) -> None:
     """Pair each word of a table with itself, to see what training does without any relation."""
-    from lexprobe.injection.pairs import check_output, with_themselves, write_relations
-    from lexprobe.inputs.relations import read_relations
+    from lexprobe.extraction.pairs import check_output, with_themselves
+    from lexprobe.inputs.relations import read_relations, write_relations
 
     check_output(out, [relations])
     write_relations(out, with_themselves(read_relations(relations)))
 
 
 def _print_stages(stages: Sequence["Stage"], as_json: bool) -> None:
-    from lexprobe.injection.report import stage_table
+    from lexprobe.extraction.accuracy import stage_table
 
     print(json.dumps([asdict(stage) for stage in stages], indent=2) if as_json else stage_table(stages))

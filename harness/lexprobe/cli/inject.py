@@ -33,7 +33,7 @@ def inject(
     device: o.Device = None,
 ) -> None:
     """Train an encoder on pairs of related words. A stopped run resumes when the command is repeated."""
-    from lexprobe.running import enriching
+    from lexprobe.api import extract as enriching
 
     enriching.inject(
         model,

@@ -24,13 +24,13 @@ def leaderboard(
 ) -> None:
     """Write leaderboard.md from the submissions. With an option, do only what it says."""
     from lexprobe.files import write_atomically
+    from lexprobe.leaderboards.board import listed_results, read_board
+    from lexprobe.leaderboards.exports import leaderboard_csv, leaderboard_latex
+    from lexprobe.leaderboards.markdown import leaderboard_path, write_leaderboard
+    from lexprobe.leaderboards.terminal import overall_table
     from lexprobe.progress import notice
-    from lexprobe.reporting.board import listed_results, read_board
-    from lexprobe.reporting.exports import leaderboard_csv, leaderboard_latex
-    from lexprobe.reporting.leaderboard import leaderboard_path, write_leaderboard
-    from lexprobe.reporting.terminal import overall_table
-    from lexprobe.running.staleness import stale_reason
     from lexprobe.scoring.catalog import all_tasks
+    from lexprobe.submissions.staleness import stale_reason
 
     if check:
         _check(submissions)
@@ -41,7 +41,7 @@ def leaderboard(
                 write_atomically(path, render(board))
                 notice(f"Wrote {path}")
         if html:
-            from lexprobe.reporting.site import write_site
+            from lexprobe.leaderboards.site import write_site
 
             notice(f"Wrote {write_site(html, board)}")
     if as_json:
@@ -56,12 +56,12 @@ def leaderboard(
 
 
 def _check(submissions: Path) -> None:
+    from lexprobe.leaderboards.checking import leaderboard_problems
     from lexprobe.methods.catalog import find_method
     from lexprobe.progress import notice
-    from lexprobe.reporting.checking import leaderboard_problems
-    from lexprobe.reporting.tables import printable
-    from lexprobe.running.staleness import stale_reason
+    from lexprobe.rendering.tables import printable
     from lexprobe.scoring.catalog import all_tasks
+    from lexprobe.submissions.staleness import stale_reason
 
     problems = leaderboard_problems(submissions, all_tasks(), stale_reason, find_method)
     for problem in problems:

@@ -19,17 +19,17 @@ def paper(
 ) -> None:
     """Print the tables of Hanna and Mareček 2021 for a model, beside the published figures."""
     from lexprobe.errors import LexprobeError
+    from lexprobe.evaluation.opening import Contender
+    from lexprobe.evaluation.planning import plan, sittings
+    from lexprobe.evaluation.running import run_trial
+    from lexprobe.leaderboards.paper import paper_tables
+    from lexprobe.options import Options
     from lexprobe.progress import notice
-    from lexprobe.reporting.paper import paper_tables
-    from lexprobe.running.contender import Contender
-    from lexprobe.running.entry import Entry
-    from lexprobe.running.options import Options
-    from lexprobe.running.runner import run_trial
-    from lexprobe.running.trials import plan, sittings
+    from lexprobe.submissions.submission import Submission
 
     options = Options(device, precision, batch_size, not no_cache, trust_code)
     chosen = sittings(list(_EXPERIMENTS), "test", limit)
-    contender = Contender.of(Entry.find(model, options.submissions).changed(vectors=vectors), options)
+    contender = Contender.of(Submission.find(model, options.submissions).changed(vectors=vectors), options)
     plan(contender, chosen, ["type-of"], {})
     results = []
     for sitting in chosen:

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, redirect_stdout
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lexprobe.protocols import Outcome
+    from lexprobe.protocols import Evaluation
     from lexprobe.scoring.task import TaskSpec
 
 
@@ -16,10 +16,12 @@ def chatter_aside() -> AbstractContextManager[object]:
     return redirect_stdout(sys.stderr)
 
 
-def print_outcomes(outcomes: Sequence["Outcome"], specs: Mapping[str, "TaskSpec"], as_json: bool) -> None:
-    from lexprobe.reporting.terminal import results_table
+def print_evaluations(
+    evaluations: Sequence["Evaluation"], specs: Mapping[str, "TaskSpec"], as_json: bool
+) -> None:
+    from lexprobe.leaderboards.terminal import results_table
 
     if as_json:
-        print(json.dumps([outcome.result.model_dump(mode="json") for outcome in outcomes], indent=2))
+        print(json.dumps([evaluation.result.model_dump(mode="json") for evaluation in evaluations], indent=2))
     else:
-        print(results_table(outcomes, specs))
+        print(results_table(evaluations, specs))

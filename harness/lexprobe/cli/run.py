@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lexprobe.cli import options as o
-from lexprobe.cli.printing import chatter_aside, print_outcomes
+from lexprobe.cli.printing import chatter_aside, print_evaluations
 
 
 def run(
@@ -34,10 +34,10 @@ def run(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Score one model or several, and print a ranked table."""
-    from lexprobe.running.entry import Entry
-    from lexprobe.running.options import Options
-    from lexprobe.running.sweep import Sweep
-    from lexprobe.running.trials import sittings
+    from lexprobe.evaluation.planning import sittings
+    from lexprobe.evaluation.sweep import Sweep
+    from lexprobe.options import Options
+    from lexprobe.submissions.submission import Submission
 
     options = Options(
         device, precision, batch_size, not no_cache, trust_code, workers=workers, scheduler=scheduler
@@ -45,14 +45,14 @@ def run(
     prompts = {f"prompt-{number}": text for number, text in enumerate(prompt or [], 1)}
     sweep = Sweep(sittings(task or [], split, limit, o.column_names(columns)), method or [], prompts)
     entries = [
-        Entry.find(model, options.submissions).changed(
+        Submission.find(model, options.submissions).changed(
             layer=layer, pooling=pooling, prefix=prefix, vectors=vectors
         )
         for model in dict.fromkeys(models)
     ]
     with chatter_aside():
-        outcomes = sweep.run_entries(entries, options, out)
-    print_outcomes(outcomes if as_json else outcomes + sweep.floors(options), sweep.specs, as_json)
+        evaluations = sweep.run_entries(entries, options, out)
+    print_evaluations(evaluations if as_json else evaluations + sweep.floors(options), sweep.specs, as_json)
 
 
 def score(
@@ -65,11 +65,11 @@ def score(
     as_json: o.Json = False,
 ) -> None:
     """Score ranked lists that were made elsewhere."""
-    from lexprobe.running.options import Options
-    from lexprobe.running.outcomes import score_predictions
-    from lexprobe.running.sweep import Sweep
-    from lexprobe.running.trials import sittings
+    from lexprobe.evaluation.judging import score_predictions
+    from lexprobe.evaluation.planning import sittings
+    from lexprobe.evaluation.sweep import Sweep
+    from lexprobe.options import Options
 
     sweep = Sweep(sittings([task], split, None, o.column_names(columns)))
-    outcomes = [score_predictions(sweep.sittings[0], predictions)]
-    print_outcomes(outcomes if as_json else outcomes + sweep.floors(Options()), sweep.specs, as_json)
+    evaluations = [score_predictions(sweep.sittings[0], predictions)]
+    print_evaluations(evaluations if as_json else evaluations + sweep.floors(Options()), sweep.specs, as_json)

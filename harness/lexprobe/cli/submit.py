@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from lexprobe.cli import options as o
-from lexprobe.cli.printing import chatter_aside, print_outcomes
+from lexprobe.cli.printing import chatter_aside, print_evaluations
 
 
 def submit(
@@ -36,24 +36,24 @@ def submit(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Write submissions/NAME, score it and refresh leaderboard.md."""
-    from lexprobe.running import submitting
-    from lexprobe.running.cluster import backends
-    from lexprobe.running.entry import Entry
-    from lexprobe.running.options import Options
+    from lexprobe.api import submit as submitting
+    from lexprobe.evaluation.opening import backends
+    from lexprobe.options import Options
     from lexprobe.scoring.catalog import all_tasks
+    from lexprobe.submissions.submission import Submission
 
     options = Options(
         device, "float32", batch_size, not no_cache, trust_code, submissions, workers, scheduler
     )
-    entry = Entry.find(model, submissions).changed(
+    entry = Submission.find(model, submissions).changed(
         layer=layer, pooling=pooling, prefix=prefix, vectors=vectors
     )
     entry = entry.changed(baseline=baseline, track=track, trained_on=trained_on, description=description)
     with chatter_aside(), backends(options) as backend:
-        outcomes = submitting.submit(
+        evaluations = submitting.submit(
             entry, name or entry.name, task or [], method or [], options, overwrite=overwrite, backend=backend
         )
-    print_outcomes(outcomes, {name: task.spec for name, task in all_tasks().items()}, as_json)
+    print_evaluations(evaluations, {name: task.spec for name, task in all_tasks().items()}, as_json)
 
 
 def verify(
@@ -70,8 +70,8 @@ def verify(
     trust_code: o.TrustCode = False,
 ) -> None:
     """Score a submission afresh, and compare with its stored results. Exits 1 if they differ."""
-    from lexprobe.running.options import Options
-    from lexprobe.running.verifying import verify_submission
+    from lexprobe.api.verify import verify_submission
+    from lexprobe.options import Options
 
     options = Options(device, "float32", batch_size, False, trust_code, submissions)
     agree = True

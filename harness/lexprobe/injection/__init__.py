@@ -1,1 +1,1 @@
-"""Extracting word relations from models and corpora, and injecting them into encoders."""
+"""Training pairs of related words into an encoder."""

@@ -1,9 +1,12 @@
 """A table of related words, as `extract` writes and `inject` reads."""
 
-from collections.abc import Sequence
+import csv
+import io
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lexprobe.files import write_atomically
 from lexprobe.inputs.numbers import read_numbers
 from lexprobe.inputs.tables import read_table
 from lexprobe.inputs.text import Finding, report
@@ -30,3 +33,15 @@ def read_relations(path: Path, columns: Sequence[str] | None = None) -> list[Rel
             lines[word1, word2] = max(other, line, key=lambda at: scores.get(at, float("-inf")))
     report(path, repeated)
     return [Relation(*pair, scores.get(lines[pair])) for pair in sorted(lines)]
+
+
+def write_relations(path: Path, relations: Sequence[Relation]) -> None:
+    scored = any(relation.score is not None for relation in relations)
+    rows = [(r.word1, r.word2, "" if r.score is None else f"{r.score:.3g}") for r in relations]
+    write_table(path, [row if scored else row[:2] for row in [("word1", "word2", "score"), *rows]])
+
+
+def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    write_atomically(path, text.getvalue())

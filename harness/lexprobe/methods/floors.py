@@ -8,8 +8,7 @@ import numpy as np
 from lexprobe.methods.method import Method, Wish
 from lexprobe.methods.prompting import without
 from lexprobe.methods.search import own_spellings
-from lexprobe.methods.whole_words import best_first
-from lexprobe.protocols import Answer, Model, Questions, Ranking
+from lexprobe.protocols import Answer, Model, Questions, Ranking, best_first
 from lexprobe.records import ModelKind, Track
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from lexprobe.methods.method import Method
-from lexprobe.methods.whole_words import best_first, scored
-from lexprobe.protocols import Model, Questions, Ranking
+from lexprobe.methods.whole_words import scored
+from lexprobe.protocols import Model, Questions, Ranking, best_first
 
 
 class Likelihood(Method):

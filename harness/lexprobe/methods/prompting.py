@@ -8,8 +8,8 @@ from pydantic import JsonValue
 
 from lexprobe.methods.method import Method, Wish
 from lexprobe.methods.templates import english, fill, with_both_articles
-from lexprobe.methods.whole_words import best_first, rank_candidates
-from lexprobe.protocols import Model, Questions, Ranking, ends_in_slot
+from lexprobe.methods.whole_words import rank_candidates
+from lexprobe.protocols import Model, Questions, Ranking, best_first, ends_in_slot
 from lexprobe.records import ModelKind
 
 _AVERAGED_ENTRIES = 200

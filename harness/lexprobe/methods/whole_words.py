@@ -1,22 +1,14 @@
 """Ranking given candidates in a prompt's slot, however many tokens they have."""
 
-from collections.abc import Iterable, Sequence
-from math import inf
+from collections.abc import Sequence
 
 from lexprobe.errors import LexprobeError
-from lexprobe.protocols import Model, Ranking, ends_in_slot
+from lexprobe.protocols import Model, Ranking, best_first, ends_in_slot
 
 EXACT_UP_TO = 500
 """With more candidates than this, those of several tokens are shortlisted first."""
 SHORTLIST = 20
 _ENTRIES_SEARCHED = 2000
-
-
-def best_first(scores: Iterable[tuple[str, float]], depth: int | None = None) -> Ranking:
-    """Ties break by spelling. What scores -inf has no rank."""
-    return sorted((entry for entry in scores if entry[1] > -inf), key=lambda entry: (-entry[1], entry[0]))[
-        :depth
-    ]
 
 
 def rank_candidates(

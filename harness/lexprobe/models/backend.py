@@ -1,20 +1,12 @@
-"""Where a model's calls are carried out."""
+"""Where a model's calls are carried out: in this process, or on a cluster's workers."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Protocol, TypeVar
+
+from lexprobe.models.loaded import LoadedModel, Loader
+from lexprobe.models.spec import ModelSpec
 
 T = TypeVar("T")
-
-
-class Call(NamedTuple):
-    """A method of a loaded model, with one batch of arguments."""
-
-    name: str
-    arguments: tuple[Any, ...] = ()
-
-    def on(self, model: Any) -> Any:
-        attribute = getattr(model, self.name)
-        return attribute(*self.arguments) if callable(attribute) else attribute
 
 
 class Backend(Protocol):
@@ -25,14 +17,17 @@ class Backend(Protocol):
     def start(self) -> None:
         """Load the model, if that is still to do. Timing leaves this out."""
 
-    def run(self, calls: Iterable[Call]) -> Iterator[Any]:
+    def run(self, calls: Iterable[Callable[[LoadedModel], T]]) -> Iterator[T]:
         """Each call's output, in order, as soon as it is there."""
 
-    def survey(self, probe: Callable[[Any], T]) -> list[T]:
-        """What `probe` makes of the loaded model, in each process that serves it."""
+    def survey(self, call: Callable[[LoadedModel], T]) -> list[T]:
+        """The output of `call` in each process that serves the model."""
 
     def close(self) -> None:
-        """Free the model."""
+        """Free the model. The next call loads it again."""
+
+
+BackendMaker = Callable[[ModelSpec, Loader], Backend]
 
 
 class LocalBackend:
@@ -40,21 +35,24 @@ class LocalBackend:
 
     width = 1
 
-    def __init__(self, load: Callable[[], Any]) -> None:
-        self._load = load
-        self._model: Any = None
+    def __init__(self, spec: ModelSpec, loader: Loader) -> None:
+        self._spec, self._loader = spec, loader
+        self._model: LoadedModel | None = None
 
     def start(self) -> None:
-        if self._model is None:
-            self._model = self._load()
+        self._loaded()
 
-    def run(self, calls: Iterable[Call]) -> Iterator[Any]:
-        self.start()
-        return (call.on(self._model) for call in calls)
+    def run(self, calls: Iterable[Callable[[LoadedModel], T]]) -> Iterator[T]:
+        model = self._loaded()
+        return (call(model) for call in calls)
 
-    def survey(self, probe: Callable[[Any], T]) -> list[T]:
-        self.start()
-        return [probe(self._model)]
+    def survey(self, call: Callable[[LoadedModel], T]) -> list[T]:
+        return [call(self._loaded())]
 
     def close(self) -> None:
         self._model = None
+
+    def _loaded(self) -> LoadedModel:
+        if self._model is None:
+            self._model = self._loader(self._spec)
+        return self._model

@@ -26,12 +26,12 @@ if TYPE_CHECKING:
 
 @room_for_weights()
 def load_checkpoint(spec: ModelSpec) -> "Transformer | SentenceEncoder":
-    device = pick_device(spec.runtime.device)
+    device = pick_device(spec.options.device)
     options: dict[str, Any] = {
         "revision": spec.revision if spec.origin == "hub" else None,
-        "trust_remote_code": spec.trust_code,
+        "trust_remote_code": spec.options.trust_code,
     }
-    dtype = getattr(torch, spec.runtime.precision)
+    dtype = getattr(torch, spec.options.precision)
     with explained(spec.source):
         if spec.pooling is None and is_sentence_encoder(spec.source, options["revision"]):
             from sentence_transformers import SentenceTransformer

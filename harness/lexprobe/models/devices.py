@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from lexprobe.errors import LexprobeError
-from lexprobe.models.reference import SIZE, gigaflops
+from lexprobe.models.product_rate import SIZE, gigaflops, processor_gigaflops
 
 # Activations of this many tokens stay in a processor's cache, and fill its matrix units.
 _CPU_TOKENS = 1280
@@ -91,6 +91,8 @@ def exact_inference(device: torch.device) -> Iterator[None]:
 
 
 def accelerator_gigaflops(device: torch.device) -> float:
+    if device.type == "cpu":
+        return processor_gigaflops()
     size = 4 * SIZE
     matrix = torch.ones(size, size, device=device)
     with exact_inference(device):

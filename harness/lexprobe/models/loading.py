@@ -3,31 +3,19 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.files import digest, file_digest
+from lexprobe.identity import model_files
+from lexprobe.models.loaded import LoadedModel, Loader
 from lexprobe.models.plugin import PlugIn, import_model
-from lexprobe.models.spec import Loader, ModelInfo, ModelSpec
+from lexprobe.models.spec import ModelInfo, ModelSpec
 from lexprobe.models.static import StaticVectors, is_vectors_file
 
 _CODE = re.compile(r"(.+\.py|[\w.]+):\w+")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
-_MODEL_SUFFIXES = {
-    ".safetensors",
-    ".bin",
-    ".json",
-    ".txt",
-    ".model",
-    ".py",
-    ".codes",
-    ".spm",
-    ".tiktoken",
-    ".vocab",
-}
-_TRAINER_FILES = {"training_args.bin", "trainer_state.json", "optimizer.bin"}
 
 
 def locate(name: str, folder: Path, revision: str | None = None) -> ModelSpec:
@@ -55,12 +43,12 @@ def locate(name: str, folder: Path, revision: str | None = None) -> ModelSpec:
     )
 
 
-def load(spec: ModelSpec) -> Any:
+def load(spec: ModelSpec) -> LoadedModel:
     """An object with `info`, and a method for each of its abilities."""
     if spec.origin == "none":
-        return SimpleNamespace(info=ModelInfo(kind="none", abilities=frozenset(), lacks="is no model"))
+        return LoadedModel(ModelInfo(kind="none", abilities=frozenset(), lacks="is no model"))
     if spec.origin == "vectors":
-        return PlugIn(StaticVectors(Path(spec.source)), "static", "is static vectors, with no masked-LM head")
+        return StaticVectors(Path(spec.source))
     if spec.origin == "code":
         return PlugIn(import_model(spec.source))
     from lexprobe.models.checkpoints import load_checkpoint
@@ -89,14 +77,6 @@ def _stamps(spec: ModelSpec) -> list[tuple[Path, int, int]]:
         return []
     files = model_files(Path(spec.source)) if spec.origin == "folder" else [Path(spec.source)]
     return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-
-
-def model_files(folder: Path) -> list[Path]:
-    """The weights, tokenizer and settings in a folder, without a trainer's state or earlier checkpoints."""
-    paths = [*folder.iterdir(), *folder.glob("[0-9]*_*/**/*")]
-    return sorted(
-        p for p in paths if p.suffix in _MODEL_SUFFIXES and p.name not in _TRAINER_FILES and p.is_file()
-    )
 
 
 def _folder_digest(folder: Path) -> str:

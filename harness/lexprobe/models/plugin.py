@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lexprobe.errors import LexprobeError
+from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.spec import ModelInfo
 from lexprobe.protocols import Floats, Ranking
 from lexprobe.records import ModelKind
@@ -15,7 +16,7 @@ from lexprobe.records import ModelKind
 _ABILITIES = ("fill_mask", "score_words", "shortlist_words", "embed", "vocabulary")
 
 
-class PlugIn:
+class PlugIn(LoadedModel):
     def __init__(self, model: Any, kind: ModelKind | None = None, lacks: str | None = None) -> None:
         self._model, self._name = model, type(model).__name__
         abilities = frozenset(name for name in _ABILITIES if callable(getattr(model, name, None)))
@@ -50,7 +51,7 @@ class PlugIn:
             raise LexprobeError(f"{self._name}.score_words must give a number for each word of each prompt.")
         return scores
 
-    def embed(self, words: Sequence[str]) -> Floats:
+    def embed(self, words: Sequence[str], language: str = "en") -> Floats:
         vectors = self._numbers("embed", self._model.embed(list(words)))
         if vectors.ndim != 2 or len(vectors) != len(words):
             raise LexprobeError(

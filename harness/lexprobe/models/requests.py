@@ -7,11 +7,12 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from lexprobe.files import digest
-from lexprobe.models.backend import Call
+from lexprobe.models.loaded import LoadedModel
 from lexprobe.protocols import Floats, Ranking
 
 In = TypeVar("In", bound=Hashable)
 Out = TypeVar("Out")
+Call = Callable[[LoadedModel], Any]
 
 
 @dataclass(frozen=True)
@@ -32,27 +33,27 @@ class Request(Generic[In, Out]):
 
 def fill_mask(top_k: int) -> Request[str, Ranking]:
     return _rankings(
-        "prompts", ("fill_mask",), 1024, lambda prompts: Call("fill_mask", (prompts, top_k)), top_k
+        "prompts", ("fill_mask",), 1024, lambda prompts: lambda m: m.fill_mask(prompts, top_k), top_k
     )
 
 
 def shortlist_words(words: Sequence[str], top_k: int) -> Request[str, Ranking]:
     key = ("shortlist_words", digest(list(words)))
     return _rankings(
-        "shortlists", key, 512, lambda prompts: Call("shortlist_words", (prompts, words, top_k)), top_k
+        "shortlists", key, 512, lambda prompts: lambda m: m.shortlist_words(prompts, words, top_k), top_k
     )
 
 
 def score_words() -> Request[tuple[str, tuple[str, ...]], Floats]:
     def call(inputs: Sequence[tuple[str, tuple[str, ...]]]) -> Call:
-        return Call("score_words", ([prompt for prompt, _ in inputs], [words for _, words in inputs]))
+        return lambda m: m.score_words([prompt for prompt, _ in inputs], [words for _, words in inputs])
 
     return Request("whole words", ("score_words",), 256, call, np.ndarray.tobytes, _floats)
 
 
 def embed(layer: int | None, pooling: str | None, prefix: str) -> Request[str, Floats]:
     def call(words: Sequence[str]) -> Call:
-        return Call("embed", (words,)) if layer is None else Call("embed_layers", (words, [layer]))
+        return lambda m: m.embed(words) if layer is None else m.embed_layers(words, [layer])
 
     def outputs(vectors: Floats) -> list[Floats]:
         return list(vectors if layer is None else vectors[0])

@@ -10,19 +10,20 @@ from torch import Tensor
 
 from lexprobe.models.batches import Batch, Batcher, Input
 from lexprobe.models.devices import accelerator_gigaflops, accelerator_name
+from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.network import Network
 from lexprobe.models.spec import ModelInfo, ModelSpec
 from lexprobe.models.transformer import CHECK_TEXTS
 from lexprobe.protocols import Floats
-from lexprobe.records import Reading
+from lexprobe.records import EmbeddingConfig
 
 
-class SentenceEncoder:
+class SentenceEncoder(LoadedModel):
     def __init__(self, encoder: SentenceTransformer, spec: ModelSpec) -> None:
         self._encoder = encoder.eval()
         default = encoder.prompts.get(encoder.default_prompt_name or "") or ""
         self._prefix = default if spec.prefix is None else spec.prefix
-        self._batch_size = spec.runtime.batch_size
+        self._batch_size = spec.options.batch_size
         expected = self._encode(CHECK_TEXTS)
         self._width = expected.shape[1]
         self._network: Network | None = None
@@ -32,13 +33,13 @@ class SentenceEncoder:
             kind="encoder",
             abilities=frozenset({"embed"}),
             lacks="is a sentence encoder, with no masked-LM head",
-            reading=Reading(pooling=f"own ({modes[0]})" if modes else "own", prefix=self._prefix),
-            precision=spec.runtime.precision,
+            reading=EmbeddingConfig(pooling=f"own ({modes[0]})" if modes else "own", prefix=self._prefix),
+            precision=spec.options.precision,
             forward=forward,
             accelerator=accelerator_name(encoder.device),
         )
 
-    def embed(self, words: Sequence[str]) -> Floats:
+    def embed(self, words: Sequence[str], language: str = "en") -> Floats:
         vectors = np.zeros((len(words), self._width), dtype=np.float32)
         if not words:
             return vectors
@@ -55,7 +56,7 @@ class SentenceEncoder:
             vectors[[index for index in suspects if self._is_unknown(words[index])]] = 0
         return vectors
 
-    def accelerator_gigaflops(self) -> float:
+    def gigaflops(self) -> float:
         return accelerator_gigaflops(self._encoder.device)
 
     def _adapt(self, expected: Floats) -> str:

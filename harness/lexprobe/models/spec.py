@@ -1,19 +1,10 @@
 """What is needed to load a model, on this machine or another, and what loading it reveals."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
-from lexprobe.records import ModelKind, Pooling, Precision, Reading, Record
-
-
-@dataclass(frozen=True)
-class Runtime:
-    device: str | None = None
-    """None picks CUDA, then MPS, then the CPU."""
-    precision: Precision = "float32"
-    batch_size: int | None = None
-    """None sizes batches by their tokens and the device's memory."""
+from lexprobe.options import Options
+from lexprobe.records import EmbeddingConfig, ModelKind, Pooling, Precision, Record
 
 
 @dataclass(frozen=True)
@@ -25,22 +16,17 @@ class ModelSpec:
     pooling: Pooling | None = None
     """Given, it makes a sentence encoder be read as a bare transformer."""
     prefix: str | None = None
-    trust_code: bool = False
-    runtime: Runtime = Runtime()
-
-
-Loader = Callable[[ModelSpec], Any]
-"""Gives an object with `info`, and a method for each of its abilities."""
+    options: Options = field(default_factory=Options)
 
 
 class ModelInfo(Record):
     kind: ModelKind
     abilities: frozenset[str]
     lacks: str
-    """Why it has no further abilities, to follow its name: "has no masked-LM head"."""
+    """The reason shown when a method needs an ability that it lacks, as in "has no masked-LM head"."""
     layers: int | None = None
     """The number of its top layer, where a layer can be chosen. Layer 0 is the embeddings."""
-    reading: Reading = Reading()
+    reading: EmbeddingConfig = EmbeddingConfig()
     precision: Precision = "float32"
     forward: str | None = None
     accelerator: str | None = None

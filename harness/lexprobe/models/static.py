@@ -12,8 +12,8 @@ import numpy as np
 
 from lexprobe.errors import LexprobeError
 from lexprobe.inputs.text import Finding, excerpt, report, tidy
-from lexprobe.models.static_binary import FASTTEXT_MAGIC, FastTextVectors, Word2VecVectors
-from lexprobe.models.static_files import (
+from lexprobe.inputs.vectors_binary import FASTTEXT_MAGIC, FastTextVectors, Word2VecVectors
+from lexprobe.inputs.vectors_files import (
     UNPACKERS,
     WordIndex,
     as_plain_text,
@@ -21,7 +21,9 @@ from lexprobe.models.static_files import (
     open_vectors,
     table_delimiter,
 )
-from lexprobe.models.static_text import NUMBER, TextVectors
+from lexprobe.inputs.vectors_text import NUMBER, TextVectors
+from lexprobe.models.loaded import LoadedModel
+from lexprobe.models.spec import ModelInfo
 from lexprobe.progress import progress
 from lexprobe.protocols import Floats
 
@@ -40,10 +42,14 @@ def is_vectors_file(path: str | Path) -> bool:
     return path.suffix.lower() in _SUFFIXES and not path.exists()
 
 
-class StaticVectors:
+class StaticVectors(LoadedModel):
     """word2vec (text or binary), GloVe or fastText (.vec or .bin) vectors, compressed or not."""
 
     def __init__(self, path: str | Path) -> None:
+        abilities = frozenset({"embed", "vocabulary"})
+        super().__init__(
+            ModelInfo(kind="static", abilities=abilities, lacks="is static vectors, with no masked-LM head")
+        )
         self.path = Path(path)
         file = _open(self.path)
         weakref.finalize(self, file.close)
@@ -59,7 +65,7 @@ class StaticVectors:
         """In the file's order, which is usually by frequency."""
         return [word for word in self._index.rows if word.strip()]
 
-    def embed(self, words: Sequence[str]) -> Floats:
+    def embed(self, words: Sequence[str], language: str = "en") -> Floats:
         """A row per word; zeros for an unknown one. A phrase without an entry is the mean of its words."""
         vectors = np.zeros((len(words), self.dimensions), np.float32)
         for start in range(0, len(words), _BLOCK):

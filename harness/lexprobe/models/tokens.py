@@ -45,6 +45,22 @@ class Tokens:
         encoded = self._plain([f"{_ANCHOR} {word}" for word in words] if spaced else words)
         return [() if unknown in ids[skip:] else tuple(ids[skip:]) for ids in encoded]
 
+    def vocabulary(self) -> list[str]:
+        """The whole words that have an entry."""
+        spellings = self.spellings(spaced=True)
+        words = (spellings[token_id] for token_id in range(len(self.tokenizer)))
+        return list(dict.fromkeys(word for word in words if word.isalpha()))
+
+    def count(self, words: Sequence[str]) -> list[int]:
+        """Each word's number of tokens inside a sentence."""
+        return [len(pieces) for pieces in self.pieces(words, spaced=True)]
+
+    def spell(self, words: Sequence[str]) -> list[str]:
+        """Each word of one token as that token reads. Other words stay as they are."""
+        spellings = self.spellings(spaced=True)
+        spelt = zip(words, self.pieces(words, spaced=True), strict=True)
+        return [spellings[pieces[0]] if len(pieces) == 1 else word for word, pieces in spelt]
+
     def continuation(self, text: str) -> tuple[int, ...]:
         """The ids of text that follows a word."""
         return tuple(self._plain([_ANCHOR + text])[0][len(self.anchor) :])

@@ -8,17 +8,18 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from lexprobe.models.batches import Input
 from lexprobe.models.devices import accelerator_gigaflops, accelerator_name
+from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.network import Network
 from lexprobe.models.spec import ModelInfo, ModelSpec
 from lexprobe.models.tokens import Tokens
 from lexprobe.protocols import Floats
-from lexprobe.records import ModelKind, Reading
+from lexprobe.records import EmbeddingConfig, ModelKind
 
 CHECK_TEXTS = ["a robin is a bird", "a robin is a tree", "the oak is a tree", "ice cream"]
 """What an adapted model has to get right. They share tokens, as the fast path needs to be put to the test."""
 
 
-class Transformer:
+class Transformer(LoadedModel):
     kind: ModelKind = "encoder"
     abilities = frozenset({"embed", "vocabulary"})
 
@@ -27,7 +28,7 @@ class Transformer:
     ) -> None:
         causal = self.kind == "causal-lm"
         self.tokens = Tokens(tokenizer, getattr(module.config, "max_position_embeddings", 512), causal=causal)
-        self.network = Network(module, spec.runtime.batch_size, head=self.kind != "encoder", causal=causal)
+        self.network = Network(module, spec.options.batch_size, head=self.kind != "encoder", causal=causal)
         samples = self.tokens.encode(CHECK_TEXTS)["input_ids"]
         self.network.adapt([Input(tuple(ids), range(1, len(ids), 2) or [0]) for ids in samples])
         self._pooling, self._prefix = spec.pooling or "word", spec.prefix or ""
@@ -36,8 +37,8 @@ class Transformer:
             abilities=self.abilities,
             lacks=lacks,
             layers=self.network.depth,
-            reading=Reading(pooling=self._pooling, prefix=self._prefix),
-            precision=spec.runtime.precision,
+            reading=EmbeddingConfig(pooling=self._pooling, prefix=self._prefix),
+            precision=spec.options.precision,
             forward=self.network.forward,
             accelerator=accelerator_name(module.device),
         )
@@ -67,14 +68,15 @@ class Transformer:
         return vectors
 
     def vocabulary(self) -> list[str]:
-        spellings = self.tokens.spellings(spaced=True)
-        words = (spellings[token_id] for token_id in range(len(self.tokens.tokenizer)))
-        return list(dict.fromkeys(word for word in words if word.isalpha()))
+        return self.tokens.vocabulary()
+
+    def spell(self, words: Sequence[str]) -> list[str]:
+        return self.tokens.spell(words)
 
     def count_tokens(self, words: Sequence[str]) -> list[int]:
-        return [len(pieces) for pieces in self.tokens.pieces(words, spaced=True)]
+        return self.tokens.count(words)
 
-    def accelerator_gigaflops(self) -> float:
+    def gigaflops(self) -> float:
         return accelerator_gigaflops(self.network.device)
 
     def _inputs(self, texts: Sequence[str], spans: Sequence[tuple[int, int]] | None) -> list[Input]:

@@ -1,1 +1,1 @@
-"""Tasks, and the metrics, intervals and tests computed from their items."""
+"""Tasks: their definitions, their data and the judging of answers."""

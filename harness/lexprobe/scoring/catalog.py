@@ -1,14 +1,13 @@
 """The installed tasks, from every pack that registers under the entry point group lexprobe.tasks."""
 
 import sys
-from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError, unknown
 from lexprobe.scoring.packs import package_folder, read_family
-from lexprobe.scoring.task import Task
+from lexprobe.scoring.task import TableOptions, Task
 
 
 def all_tasks() -> dict[str, Task]:
@@ -16,7 +15,7 @@ def all_tasks() -> dict[str, Task]:
     return dict(_tasks_of(_packs(tuple(sys.path))))
 
 
-def find_task(name_or_path: str | Path, columns: Sequence[str] | None = None) -> Task:
+def find_task(name_or_path: str | Path, table: TableOptions | None = None) -> Task:
     """An installed task by name, or a user's own from a task.yaml or a table."""
     tasks = all_tasks()
     if isinstance(name_or_path, str) and name_or_path in tasks:
@@ -26,7 +25,7 @@ def find_task(name_or_path: str | Path, columns: Sequence[str] | None = None) ->
         raise unknown("task", name_or_path, tasks)
     from lexprobe.scoring.user_tasks import read_task
 
-    return read_task(path, columns)
+    return read_task(path, table and table.columns)
 
 
 @cache

@@ -94,6 +94,16 @@ class Dataset:
 
 
 @dataclass(frozen=True)
+class TableOptions:
+    """What a user says of their own table, beside its path. Each overrides a task.yaml's key of that name."""
+
+    columns: Sequence[str] | None = None
+    where: Mapping[str, str] = field(default_factory=dict)
+    """Read only the rows that have these values, by column."""
+    language: str | None = None
+
+
+@dataclass(frozen=True)
 class Task:
     spec: TaskSpec
     data_hash: str

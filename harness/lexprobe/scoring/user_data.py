@@ -11,7 +11,7 @@ from lexprobe.inputs.lists import quoted_list
 from lexprobe.inputs.numbers import read_numbers
 from lexprobe.inputs.tables import Row, read_table
 from lexprobe.inputs.text import Finding, excerpt, fault, report, tidy
-from lexprobe.inputs.words import read_words
+from lexprobe.inputs.word_lists import read_words
 from lexprobe.progress import notice
 from lexprobe.protocols import Query
 from lexprobe.scoring.task import Dataset, Example

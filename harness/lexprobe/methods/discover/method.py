@@ -13,8 +13,7 @@ from lexprobe.methods.discover.prompts import PROMPTS
 from lexprobe.methods.discover.wording import is_name
 from lexprobe.methods.method import Method, Wish
 from lexprobe.methods.templates import english
-from lexprobe.methods.whole_words import best_first
-from lexprobe.protocols import Model, Questions, Ranking
+from lexprobe.protocols import Model, Questions, Ranking, best_first
 from lexprobe.records import ModelKind
 
 WEIGHTS = {

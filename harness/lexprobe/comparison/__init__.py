@@ -1,0 +1,1 @@
+"""Setting runs against a base, with paired tests."""

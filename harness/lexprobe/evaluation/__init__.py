@@ -1,0 +1,1 @@
+"""Running methods on tasks: planning, timing and provenance."""

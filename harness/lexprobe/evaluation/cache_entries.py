@@ -1,0 +1,48 @@
+"""What lies in the cache folder, for listing and clearing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from shutil import rmtree
+
+from lexprobe.files import cache_folder
+from lexprobe.scoring.catalog import all_tasks
+
+_IDENTIFIED = "*@" + "[0-9a-f]" * 16
+
+
+@dataclass(frozen=True)
+class CacheEntry:
+    """A model's outputs, a rebuilt recipe or a family's downloaded data."""
+
+    name: str
+    paths: Sequence[Path]
+
+    @property
+    def size(self) -> int:
+        files = (file for path in self.paths for file in (path.rglob("*") if path.is_dir() else [path]))
+        return sum(file.stat().st_size for file in files)
+
+    def remove(self) -> None:
+        for path in self.paths:
+            if path.is_dir():
+                rmtree(path)
+            else:
+                path.unlink()
+
+
+def holdings() -> list[CacheEntry]:
+    """Only what lexprobe made, since LEXPROBE_CACHE may name a folder that holds other things."""
+    root = cache_folder()
+    sources = sorted({source.file for task in all_tasks().values() for source in task.sources})
+    downloaded = [file for file in sources if (root / "data" / file).is_file()]
+    held = [
+        CacheEntry(f"data/{family}", [root / "data" / file for file in files])
+        for family, files in groupby(downloaded, key=lambda file: file.partition("/")[0])
+    ]
+    for part in ("models", "recipes"):
+        held += [
+            CacheEntry(f"{part}/{path.name}", [path]) for path in sorted((root / part).glob(_IDENTIFIED))
+        ]
+    return held

@@ -1,0 +1,1 @@
+"""Finding pairs of related words in models and corpora."""

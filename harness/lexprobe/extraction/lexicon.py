@@ -1,0 +1,69 @@
+"""What extraction takes from WordNet: word lists. Its relations serve only `synonyms`."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
+from typing import Any
+
+from lexprobe.errors import LexprobeError, UnavailableError
+from lexprobe.extraction.corpus import tokenise
+from lexprobe.inputs.relations import Relation
+from lexprobe.scoring.catalog import find_task
+
+TASK = "wordnet-neighbours"
+_DETERMINERS = {
+    *("all", "another", "any", "both", "each", "either", "every", "few", "least", "less", "many", "more"),
+    *("most", "much", "neither", "other", "own", "same", "several", "some", "such"),
+    *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
+}
+
+
+def common_nouns() -> Sequence[str]:
+    """The 20,000 candidates of wordnet-neighbours."""
+    return find_task(TASK).load("dev").candidates
+
+
+def corpus_nouns(paragraphs: Iterable[str], count: int) -> list[str]:
+    """The commonest of the common nouns and of the words that WordNet has as nouns alone, plurals aside."""
+    from gensim.parsing.preprocessing import STOPWORDS
+
+    wordnet = _wordnet("Or list the nouns in a file, for --nouns.")
+    lemmas = {word for word in wordnet.all_lemma_names("n") if len(word) > 2 and word.isalpha()}
+    others = {word for part_of_speech in "avr" for word in wordnet.all_lemma_names(part_of_speech)}
+    plurals = {f"{word}s" for word in lemmas}
+    nouns = (lemmas - others - plurals - STOPWORDS).union(common_nouns())
+    counts = Counter(token for paragraph in paragraphs for token in tokenise(paragraph) if token in nouns)
+    if not counts:
+        raise LexprobeError("the corpus has no English noun. List its nouns in a file, for --nouns.")
+    return sorted(counts, key=lambda noun: (-counts[noun], noun))[:count]
+
+
+def adjectives() -> set[str]:
+    """The words that have at least as many senses as an adjective as they have as a verb or an adverb."""
+    wordnet = _wordnet("Or list the adjectives in a file, for --adjectives.")
+
+    def senses(word: str, part_of_speech: str) -> int:
+        return len(wordnet.synsets(word, part_of_speech))
+
+    words = {word for word in wordnet.all_lemma_names("a") if len(word) > 2 and word.isalpha()} - _DETERMINERS
+    return {word for word in words if senses(word, "a") >= max(senses(word, "v"), senses(word, "r"))}
+
+
+def synonyms(nouns: Collection[str]) -> list[Relation]:
+    """Each two `nouns` that share a synset. A model trained on these manual pairs is supervised."""
+    allowed, wordnet = set(nouns), _wordnet()
+    synsets = (sorted(allowed.intersection(s.lemma_names())) for n in nouns for s in wordnet.synsets(n, "n"))
+    return [
+        Relation(*pair) for pair in sorted({pair for words in synsets for pair in combinations(words, 2)})
+    ]
+
+
+def _wordnet(otherwise: str = "") -> Any:
+    from nltk.corpus import wordnet
+
+    try:
+        wordnet.ensure_loaded()
+    except LookupError as error:
+        fix = f"Get it with `python -m nltk.downloader wordnet omw-1.4`. {otherwise}"
+        raise UnavailableError(f"nltk has no copy of WordNet. {fix}".strip()) from error
+    return wordnet

@@ -1,0 +1,1 @@
+"""Ranking results against each other."""

@@ -1,0 +1,60 @@
+"""A model in memory. Each kind of model is a subclass, which overrides the abilities that it has."""
+
+from collections.abc import Callable, Sequence
+
+from lexprobe.models.product_rate import processor_gigaflops
+from lexprobe.models.spec import ModelInfo, ModelSpec
+from lexprobe.protocols import Floats, Ranking, best_first
+
+
+class LoadedModel:
+    """Callers check `info.abilities` first. `lexprobe.protocols` says what each ability must give."""
+
+    def __init__(self, info: ModelInfo) -> None:
+        self.info = info
+
+    def fill_mask(self, prompts: Sequence[str], top_k: int) -> list[Ranking]:
+        raise NotImplementedError
+
+    def score_words(self, prompts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Floats]:
+        raise NotImplementedError
+
+    def rank_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
+        """Scores every word. A subclass may skip those that can't reach the top."""
+        all_scores = self.score_words(prompts, [words] * len(prompts))
+        return [best_first(zip(words, scores.tolist(), strict=True), top_k) for scores in all_scores]
+
+    def shortlist_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
+        raise NotImplementedError
+
+    def embed(self, words: Sequence[str], language: str = "en") -> Floats:
+        """For a model without a layer to choose. `language` decides which spellings differ only in case."""
+        raise NotImplementedError
+
+    def embed_layers(self, words: Sequence[str], layers: Sequence[int]) -> Floats:
+        """For a model with `info.layers`: vectors by layer and word, from one pass."""
+        raise NotImplementedError
+
+    def embed_spans(
+        self, texts: Sequence[str], spans: Sequence[tuple[int, int]], layers: Sequence[int]
+    ) -> Floats:
+        """Likewise, for a span of each text's characters."""
+        raise NotImplementedError
+
+    def vocabulary(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    def count_tokens(self, words: Sequence[str]) -> list[int]:
+        """For a model with `info.layers`."""
+        raise NotImplementedError
+
+    def spell(self, words: Sequence[str]) -> list[str]:
+        """Each word as the model would write it. An uncased BERT writes Légume as legume."""
+        return list(words)
+
+    def gigaflops(self) -> float:
+        """The rate of a fixed matrix product on the model's device."""
+        return processor_gigaflops()
+
+
+Loader = Callable[[ModelSpec], LoadedModel]

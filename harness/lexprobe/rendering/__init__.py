@@ -1,0 +1,1 @@
+"""Tables, pages and plots, in each output format."""

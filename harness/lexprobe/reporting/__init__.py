@@ -1,1 +1,0 @@
-"""Leaderboards, comparisons and reports, made from stored results alone."""

@@ -1,0 +1,1 @@
+"""Storing, migrating and exporting results."""

@@ -1,0 +1,221 @@
+"""Results on disk: FOLDER/results/TASK/METHOD.json, with its items compressed beside it.
+
+The files beside a result are named by their content and written before it. Replacing the JSON is
+therefore the one step that switches from the old result to the new.
+"""
+
+import gzip
+import hashlib
+import json
+import zlib
+from collections.abc import Iterator, Mapping, Sequence, Sized
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model
+
+from lexprobe.errors import LexprobeError
+from lexprobe.files import digest, write_atomically
+from lexprobe.protocols import Evaluation, Prediction
+from lexprobe.records import Items, Judgement, Measure, Result
+from lexprobe.results.rankings import write_rankings
+
+FORMAT = 1
+KEPT_ANSWERS = 15
+"""Per query, for reports. The exported rankings are whole."""
+LARGEST_ATTACHMENT = 1 << 30
+"""In bytes, unpacked."""
+
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
+
+
+class _Stored(Result):
+    items_hash: Hash
+    replies_hash: Hash | None = None
+
+    def result(self) -> Result:
+        return Result.model_construct(**{field: getattr(self, field) for field in Result.model_fields})
+
+
+def result_path(folder: Path, result: Result) -> Path:
+    """A run on another split or with a limit has a file of its own, so it never replaces a full one."""
+    name = file_name(result.method)
+    name += "" if result.split == "test" else f"@{file_name(result.split)}"
+    name += "" if result.limit is None else f"@{result.limit}"
+    return folder / "results" / file_name(result.task) / f"{name}.json"
+
+
+def result_paths(folder: Path) -> list[Path]:
+    return sorted(folder.glob("results/*/*.json"), key=lambda path: path.parts)
+
+
+def read_results(folder: Path) -> list[Result]:
+    return [read_result(path) for path in result_paths(folder)]
+
+
+def read_result(path: Path) -> Result:
+    return _read_stored(path).result()
+
+
+def read_evaluation(path: Path) -> Evaluation:
+    stored = _read_stored(path)
+    with _reading(_attachment(path, stored.items_hash)) as packed:
+        items = Items.model_validate_json(_unpack(packed, stored.items_hash))
+        _check_shape(items, stored.measures)
+    predictions: Sequence[Prediction] = ()
+    if stored.replies_hash:
+        with _reading(_attachment(path, stored.replies_hash)) as packed:
+            predictions = _predictions().validate_json(_unpack(packed, stored.replies_hash))
+    return Evaluation(stored.result(), items, predictions)
+
+
+def read_headline(path: Path) -> Evaluation:
+    """With only the judgement that the headline metric needs, which takes less than half the time."""
+    stored = _read_stored(path)
+    measure = stored.measures[stored.headline]
+    with _reading(_attachment(path, stored.items_hash)) as packed:
+        items = _items_with(measure.judgement).model_validate_json(_unpack(packed, stored.items_hash))
+        kept = {measure.judgement: items.judgements.own} if items.judgements.own else {}
+        fields: dict[str, Any] = {**dict(items), "judgements": kept}
+        items = Items.model_construct(**fields)
+        _check_shape(items, {stored.headline: measure})
+    return Evaluation(stored.result(), items)
+
+
+def write_evaluation(folder: Path, evaluation: Evaluation, *, predictions: bool = False) -> None:
+    """Store a result. With `predictions`, keep its answers too, and export them under folder/rankings."""
+    path = result_path(folder, evaluation.result)
+    contents = {"items_hash": _compact(evaluation.items)}
+    if predictions and evaluation.predictions:
+        contents["replies_hash"] = _predictions().dump_json(
+            [_shortened(prediction) for prediction in evaluation.predictions]
+        )
+    hashes = {key: _hash(content) for key, content in contents.items()}
+    touched = _attached(path) | set(hashes.values())
+    try:
+        for key, content in contents.items():
+            write_atomically(_attachment(path, hashes[key]), _pack(content))
+        write_atomically(path, _readable(evaluation.result.model_dump(mode="json") | hashes))
+    finally:
+        for unused in touched - _attached(path):
+            _attachment(path, unused).unlink(missing_ok=True)
+    if predictions and evaluation.predictions:
+        write_rankings(folder / "rankings" / path.parent.name / path.stem, evaluation)
+
+
+def file_name(name: str) -> str:
+    """One safe part of a path, which no other name shares."""
+    safe = quote(name, safe="+")
+    return safe if len(safe) <= 100 and safe[:1] != "." else f"{safe.lstrip('.')[:80]}-{digest(name)}"
+
+
+def _attachment(path: Path, content_hash: str) -> Path:
+    return path.with_suffix(f".{content_hash}.json.gz")
+
+
+def _attached(path: Path) -> set[str]:
+    with suppress(LexprobeError):
+        stored = _read_stored(path)
+        return {name for name in (stored.items_hash, stored.replies_hash) if name}
+    return set()
+
+
+def _read_stored(path: Path) -> _Stored:
+    with _reading(path):
+        fields = json.loads(path.read_bytes())
+        written = fields.get("format") if isinstance(fields, dict) else None
+        if isinstance(written, int) and written > FORMAT:
+            raise LexprobeError(
+                f"{path} is in result format {written}, and this lexprobe reads up to format {FORMAT}. "
+                "Upgrade lexprobe."
+            )
+        stored = _Stored.model_validate(fields)
+        if stored.headline not in stored.metrics.keys() & stored.measures.keys():
+            raise ValueError(f"it lacks its headline metric, {stored.headline}")
+        return stored
+
+
+def _check_shape(items: Items, measures: Mapping[str, Measure]) -> None:
+    columns: list[Sized] = [items.answered, items.units or items.ids, *items.tags.values()]
+    for judgement in items.judgements.values():
+        columns += [judgement.hits, judgement.gold]
+    for name, measure in measures.items():
+        if measure.formula == "spearman":
+            columns += [items.predicted_ranks, items.gold_ranks]
+        elif measure.judgement not in items.judgements:
+            raise ValueError(f"it lacks the judgement {measure.judgement!r}, which {name} needs")
+    if any(len(column) != len(items.ids) for column in columns):
+        raise ValueError("its columns differ in length")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Path]:
+    fix = "Restore it from version control, or delete the result and score it again."
+    try:
+        yield path
+    except FileNotFoundError:
+        raise LexprobeError(f"{path} is missing. {fix}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+        raise LexprobeError(f"{path} is damaged ({cause}). {fix}") from None
+    except (ValueError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error) as error:
+        raise LexprobeError(f"{path} is damaged ({error}). {fix}") from None
+
+
+def _readable(fields: dict[str, object]) -> str:
+    """JSON with a line per field, and per entry of a field that is a mapping."""
+
+    def lines(value: object, depth: int) -> str:
+        if not (isinstance(value, dict) and value and depth < 2):
+            return json.dumps(value, ensure_ascii=False)
+        indent = "  " * depth
+        entries = [f"{indent}  {lines(key, 2)}: {lines(entry, depth + 1)}" for key, entry in value.items()]
+        return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
+
+    return lines(fields, 0) + "\n"
+
+
+def _compact(items: Items) -> bytes:
+    return json.dumps(items.model_dump(), sort_keys=True, separators=(",", ":")).encode()
+
+
+def _shortened(prediction: Prediction) -> Prediction:
+    return (
+        replace(prediction, answer=prediction.answer[:KEPT_ANSWERS])
+        if isinstance(prediction.answer, list)
+        else prediction
+    )
+
+
+@cache
+def _items_with(judgement: str) -> Any:
+    one: type[BaseModel] = create_model("One", own=(Judgement | None, Field(None, alias=judgement)))
+    return create_model("Items", __base__=Items, judgements=(one, one()))
+
+
+@cache
+def _predictions() -> TypeAdapter[list[Prediction]]:
+    return TypeAdapter(list[Prediction], config={"ser_json_inf_nan": "constants"})
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _pack(content: bytes) -> bytes:
+    return gzip.compress(content, compresslevel=6, mtime=0)
+
+
+def _unpack(path: Path, content_hash: str) -> bytes:
+    with gzip.open(path) as file:
+        content = file.read(LARGEST_ATTACHMENT + 1)
+    if len(content) > LARGEST_ATTACHMENT:
+        raise ValueError(f"it unpacks to more than {LARGEST_ATTACHMENT:,} bytes")
+    if _hash(content) != content_hash:
+        raise ValueError("its content doesn't match the hash in its name")
+    return content

@@ -1,1 +1,0 @@
-"""Running methods on tasks: loading, caching, timing and provenance."""

@@ -1,0 +1,1 @@
+"""What a submission is, and whether its results still stand."""

@@ -1,0 +1,44 @@
+"""Case, letters and word boundaries, in any script. Nothing else in lexprobe decides these."""
+
+import re
+import unicodedata
+
+_DOTTED_I_LANGUAGES = ("tr", "az")
+_LOWER_I = str.maketrans("Iİ", "ıi")
+_UPPER_I = str.maketrans("ıi", "Iİ")
+_TOKEN = re.compile(r"\w+(?:[-'’]\w+)*|[^\w\s]")
+
+
+def lower(text: str, language: str = "en") -> str:
+    """The spelling in lower case, as a lower-case vocabulary has it."""
+    return (text.translate(_LOWER_I) if language in _DOTTED_I_LANGUAGES else text).lower()
+
+
+def upper(text: str, language: str = "en") -> str:
+    return (text.translate(_UPPER_I) if language in _DOTTED_I_LANGUAGES else text).upper()
+
+
+def fold(text: str, language: str = "en") -> str:
+    """A key that is equal for spellings which differ only in case. It need not be a spelling itself."""
+    return lower(text, language).casefold()
+
+
+def capitalise(text: str, language: str = "en") -> str:
+    """With a capital first letter, and the rest as it was."""
+    return upper(text[:1], language) + text[1:]
+
+
+def is_capitalised(text: str) -> bool:
+    return text[:1].isupper()
+
+
+def is_word(text: str) -> bool:
+    """Whether it is letters alone. Their marks count too, such as the vowel signs of Hindi and Thai."""
+    if text.isalpha():
+        return True
+    return text[:1].isalpha() and all(unicodedata.category(character)[0] in "LM" for character in text)
+
+
+def tokenise(text: str) -> list[str]:
+    """Words, and the punctuation between them."""
+    return _TOKEN.findall(text)

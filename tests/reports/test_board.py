@@ -1,0 +1,123 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from lexprobe.leaderboards.exports import leaderboard_csv, leaderboard_latex
+from lexprobe.leaderboards.markdown import leaderboard_markdown, write_leaderboard
+from lexprobe.leaderboards.terminal import WIDTH, results_table
+
+
+def places(board):
+    return {row.result.submission: row.place for row in board.contests[0].rows}
+
+
+def test_a_submission_that_lacks_a_task_gets_no_overall_rank(evaluation, submit, board):
+    submit(evaluation("a", 36), evaluation("b", 32), evaluation("b", 16, "second"))
+    standing = board().overall
+    [[entry]] = [league.entries for league in standing.leagues]
+    assert (entry.submission, entry.rank, entry.score) == ("b", 1, pytest.approx(0.6))
+    assert standing.incomplete == {"a": ["second"]}
+
+
+def test_only_the_declared_method_counts_overall(evaluation, submit, board):
+    submit(evaluation("a", 10), evaluation("a", 40, method="lucky"), evaluation("a", 10, "second"))
+    assert board().overall.leagues[0].entries[0].score == 0.25
+
+
+def test_rows_that_a_paired_test_cannot_tell_apart_are_tied(evaluation, submit, board):
+    submit(evaluation("a", 30), evaluation("b", 28), evaluation("c", 12), evaluation("d", 2))
+    assert places(board()) == {"a": "1=", "b": "1=", "c": "3", "d": "4"}
+
+
+def test_evidence_from_two_tasks_can_break_a_tie_overall(evaluation, submit, board):
+    submit(
+        *(
+            evaluation(name, right, task)
+            for name, right in (("a", 30), ("b", 26))
+            for task in ("first", "second")
+        )
+    )
+    assert places(board()) == {"a": "1=", "b": "1="}
+    assert [entry.place for entry in board().overall.leagues[0].entries] == ["1", "2"]
+
+
+def test_tracks_and_vocabularies_are_never_ranked_against_each_other(evaluation, submit, board):
+    for task in ("first", "second"):
+        submit(evaluation("plain", 5, task), evaluation("taught", 40, task, track="supervised"))
+        submit(evaluation("free", 20, task, vocabulary="open"))
+    assert places(board()) == {"free": "1", "plain": "1", "taught": "1"}
+    assert [len(league.entries) for league in board().overall.leagues] == [1, 1, 1]
+
+
+def test_stale_tuned_and_floor_rows_are_shown_without_a_rank(evaluation, submit, board):
+    submit(
+        evaluation("old", 40),
+        evaluation("tuned", 40, tuned_on_items=True),
+        evaluation("floors", 40),
+        evaluation("a", 1),
+    )
+    found = board(lambda folder, result: "the task moved on" if folder.name == "old" else None)
+    assert places(found) == {"a": "1", "old": "stale", "tuned": "tuned", "floors": "floor"}
+    assert "the task moved on" in leaderboard_markdown(found)
+
+
+def test_a_limited_or_development_run_never_reaches_the_leaderboard(evaluation, submit, board):
+    submit(evaluation("a", 10), evaluation("a", [1, 1], limit=2), evaluation("a", 40, split="dev"))
+    assert [row.score for row in board().rows] == [0.25]
+
+
+def test_a_row_that_dropped_its_hard_items_is_not_ranked(evaluation, submit, board):
+    submit(evaluation("a", 30), evaluation("b", 10), evaluation("cheat", [1] * 30))
+    assert places(board())["cheat"] == "stale"
+
+
+def test_a_change_against_the_baseline_is_shown_with_its_significance(evaluation, submit, board):
+    submit(evaluation("base", 10), evaluation("base", 10, "second"))
+    submit(evaluation("tuned", 30), evaluation("tuned", 9, "second"), baseline="base")
+    assert "| tuned | base | +50.0† | -2.5 |" in leaderboard_markdown(board())
+
+
+def test_the_first_screen_does_not_grow_with_the_submissions(evaluation, submit, board):
+    def first_screen(count):
+        submit(*(evaluation(f"m{n}", n, task) for n in range(count) for task in ("first", "second")))
+        return leaderboard_markdown(board()).partition("<details>")[0].count("\n")
+
+    assert first_screen(7) == first_screen(14) < 25
+
+
+def test_a_users_own_leaderboard_is_not_lost(evaluation, submit, root, tasks, tmp_path):
+    submit(evaluation("a", 30))
+    (tmp_path / "leaderboard.md").write_text("my notes")
+    for _ in range(2):
+        write_leaderboard(root, tasks, lambda *_: None)
+    assert [path.read_text() for path in tmp_path.glob("leaderboard-*.md")] == ["my notes"]
+
+
+def test_the_exports_hold_the_scores(evaluation, submit, board):
+    submit(evaluation("my_model", 30))
+    [row, _] = csv.DictReader(io.StringIO(leaderboard_csv(board()).removeprefix("\ufeff")))
+    assert (row["submission"], row["metric"], row["value"], row["rank"]) == ("my_model", "p@1", "0.75", "1")
+    assert float(row["scaled"]) == 2 * float(row["items_per_second"])
+    assert r"1 & my\_model & cosine & 75.0" in leaderboard_latex(board())
+
+
+def test_the_terminal_ranks_several_models_in_one_table(evaluation, tasks):
+    evaluations = [evaluation(name, n, task) for name, n in (("worse", 5), ("better", 35)) for task in tasks]
+    lines = results_table(evaluations, {name: task.spec for name, task in tasks.items()}).splitlines()
+    ranked = [line.split()[:2] for line in lines if "better" in line or "worse" in line]
+    assert ranked == [["1", "better"], ["2", "worse"]] * 3
+    assert max(map(len, lines)) <= WIDTH
+
+
+def test_the_command_writes_only_what_it_is_asked_for(evaluation, submit, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, _, error = cli("leaderboard")
+    assert (status, "there is no folder submissions" in error) == (2, True)
+    submit(evaluation("a", 30))
+    _, out, _ = cli("leaderboard", "--json", "--csv", "all.csv", "--latex", "all.tex")
+    assert [result["metrics"]["p@1"] for result in json.loads(out)] == [0.75]
+    assert sorted(path.name for path in tmp_path.glob("*.*")) == ["all.csv", "all.tex"]
+    assert cli("leaderboard")[0] == 0
+    assert "its task is not installed" in Path("leaderboard.md").read_text(encoding="utf-8")

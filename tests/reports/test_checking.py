@@ -1,0 +1,96 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+from lexprobe.leaderboards.checking import leaderboard_problems
+from lexprobe.leaderboards.markdown import write_leaderboard
+from lexprobe.results.store import write_evaluation
+
+
+def current(folder, result):
+    return None
+
+
+def find_method(name, prompts):
+    return SimpleNamespace(track="hinted" if name == "so-is" else "unsupervised", tuned=False)
+
+
+@pytest.fixture
+def problems(evaluation, submit, root, tasks):
+    submit(evaluation("a", 20, tags={"half": ["x", "y"] * 20}), evaluation("b", 10))
+    write_leaderboard(root, tasks, current)
+    return lambda: "\n".join(leaderboard_problems(root, tasks, current, find_method))
+
+
+@pytest.fixture
+def result(root):
+    return root / "a/results/first/cosine.json"
+
+
+def test_honest_results_pass_also_with_windows_line_ends(problems, root, result):
+    for path in (root.parent / "leaderboard.md", result):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert problems() == ""
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "complaint"),
+    [
+        ("metrics", {"p@1": 0.5001, "mrr": 0.625}, "metrics.p@1 is 0.5001, but its items give 0.5"),
+        ("metrics", {"p@1": 0.5, "mrr": 0.625, "map": 1}, "metrics.map is 1.0"),
+        ("intervals", {"p@1": [0.49, 0.51]}, "intervals.p@1 is (0.49, 0.51)"),
+        ("breakdowns", {"half": {"x": 1, "y": 0.5}}, "breakdowns.half.x is 1.0"),
+        ("coverage", 0.9, "coverage is 0.9"),
+        ("items", 4000, "items is 4000"),
+        ("headline", "mrr", "not defined as in version 1 of first"),
+        ("submission", "b", "a result of b, filed under a"),
+        ("method", "so-is", "its track is unsupervised, but its method's is hinted"),
+        ("limit", 40, "run with --limit"),
+        ("coverage", "all", "is damaged (coverage"),
+        ("format", 2, "Upgrade lexprobe"),
+    ],
+)
+def test_an_edited_result_is_caught(problems, result, field, value, complaint):
+    result.write_text(json.dumps(json.loads(result.read_text()) | {field: value}))
+    assert complaint in problems()
+    assert str(result) in problems()
+
+
+def test_an_edited_leaderboard_is_caught(problems, root):
+    page = root.parent / "leaderboard.md"
+    page.write_bytes(page.read_bytes().replace(b"50.0", b"51.0"))
+    assert "is out of date" in problems()
+
+
+def test_items_swapped_for_another_results_are_caught(problems, root, result):
+    [own], [other] = result.parent.glob("*.gz"), root.glob("b/results/first/*.gz")
+    own.write_bytes(other.read_bytes())
+    assert "doesn't match the hash" in problems()
+    own.unlink()
+    assert "is missing" in problems()
+
+
+@pytest.mark.parametrize(
+    ("keys", "complaint"),
+    [
+        ({"track": "supervised"}, "its submission's is supervised"),
+        ({"baseline": "b"}, "its submission's is undeclared"),
+        ({"baseline": "nobody"}, "its baseline, nobody, is not another submission"),
+        ({"trust_code": True}, "trust_code"),
+    ],
+)
+def test_a_submission_that_contradicts_its_rows_is_caught(problems, evaluation, submit, keys, complaint):
+    submit(evaluation("a", 20), **keys)
+    assert complaint in problems()
+
+
+def test_a_row_on_other_items_is_caught(problems, evaluation, submit):
+    submit(evaluation("c", [1] * 39))
+    assert "its items differ" in problems()
+
+
+def test_an_out_folder_with_its_words_is_no_submission(problems, evaluation, root):
+    write_evaluation(root / "b", evaluation("b", 10), predictions=True)
+    assert "Use `lexprobe submit`" in problems()
+    (root / "b/submission.yaml").unlink()
+    assert "has results but no submission.yaml" in problems()
