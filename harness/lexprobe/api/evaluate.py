@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from lexprobe.comparison.runs import Scored
 from lexprobe.errors import LexprobeError
 from lexprobe.evaluation.judging import score_predictions
 from lexprobe.evaluation.opening import Contender, backends
@@ -15,6 +14,7 @@ from lexprobe.evaluation.sweep import Sweep
 from lexprobe.models.cached import CachedModel
 from lexprobe.options import Options
 from lexprobe.records import Pooling, Result
+from lexprobe.results.collection import Results
 from lexprobe.scoring.task import Task
 from lexprobe.submissions.submission import Submission
 
@@ -74,11 +74,11 @@ def evaluate(
     names = _listed(model)
     if names and all(isinstance(name, str | Path) for name in names):
         entries = [Submission.find(name, how.submissions).changed(**reading) for name in dict.fromkeys(names)]
-        return Scored(sweep.run_entries(entries, how, folder))
+        return Results(sweep.run_entries(entries, how, folder))
     if isinstance(model, CachedModel) and how.clustered:
         raise LexprobeError(f"{model.name} is loaded already. Give workers or scheduler to load_model.")
     with backends(how) as backend:
-        return Scored(sweep.run([Contender.of_object(model, how, backend, **reading)], folder))
+        return Results(sweep.run([Contender.of_object(model, how, backend, **reading)], folder))
 
 
 def score(

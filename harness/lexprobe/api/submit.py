@@ -67,7 +67,7 @@ def pin(contender: Contender, folder: Path, *, overwrite: bool = False) -> Conte
 
 
 def refresh_leaderboard(root: Path) -> None:
-    write_leaderboard(root, all_tasks(), stale_reason)
+    write_leaderboard(root)
 
 
 def trials_of(contender: Contender, results: Sequence[Result]) -> Iterator[Job]:

@@ -49,7 +49,7 @@ def leaderboard(
             json.dumps([result.model_dump(mode="json") for result in listed_results(submissions)], indent=2)
         )
     elif not (check or html or csv or latex):
-        board = write_leaderboard(submissions, all_tasks(), stale_reason)
+        board = write_leaderboard(submissions)
         print(overall_table(board.overall))
         stale = sum(row.stale is not None for row in board.rows)
         notice(f"Wrote {leaderboard_path(submissions)}: {len(board.rows)} rows, {stale} of them stale")

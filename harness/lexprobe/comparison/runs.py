@@ -11,18 +11,11 @@ from lexprobe.errors import LexprobeError, unknown
 from lexprobe.files import digest, file_digest
 from lexprobe.protocols import Evaluation
 from lexprobe.records import Result
+from lexprobe.results.collection import Results
 from lexprobe.results.store import read_evaluation, read_result, result_paths
 from lexprobe.submissions.submission import read_config, submission_folders
 
 _SEED = re.compile(r"[-_.]?seed[-_]?\d+(?=$|:)")
-
-
-class Scored(list[Result]):
-    """Results that keep their items, so that they can be compared without being stored."""
-
-    def __init__(self, evaluations: Sequence[Evaluation]) -> None:
-        super().__init__(evaluation.result for evaluation in evaluations)
-        self.evaluations = list(evaluations)
 
 
 Source = str | os.PathLike[str] | Sequence[Result] | Sequence[Evaluation]
@@ -93,7 +86,7 @@ def _recipe(side: Side) -> str | None:
 
 def _given_side(given: Sequence[Result] | Sequence[Evaluation]) -> Side:
     listed: Sequence[object] = given if isinstance(given, Sequence) else [given]
-    if isinstance(given, Scored):
+    if isinstance(given, Results):
         listed = [evaluation for evaluation in given.evaluations if evaluation.result in given]
     evaluations = [evaluation for evaluation in listed if isinstance(evaluation, Evaluation)]
     if not evaluations or len(evaluations) < len(listed):

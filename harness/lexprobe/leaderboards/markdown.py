@@ -6,12 +6,13 @@ from pathlib import Path
 
 from lexprobe.files import file_digest, write_atomically
 from lexprobe.leaderboards import tables
-from lexprobe.leaderboards.board import Board, Staleness, read_board
+from lexprobe.leaderboards.board import Board, read_board
 from lexprobe.leaderboards.standings import Contest
 from lexprobe.progress import notice
 from lexprobe.rendering.numbers import sentence
 from lexprobe.rendering.tables import Table, as_markdown, markdown_text
-from lexprobe.scoring.task import Task
+from lexprobe.scoring.catalog import all_tasks
+from lexprobe.submissions.staleness import stale_reason
 
 OVERALL_ROWS = 5
 TASK_ROWS = 15
@@ -28,8 +29,8 @@ def leaderboard_path(root: Path) -> Path:
     return (root if root.name not in ("", "..") else root.resolve()).parent / "leaderboard.md"
 
 
-def write_leaderboard(root: Path, tasks: Mapping[str, Task], stale: Staleness) -> Board:
-    board = read_board(root, tasks, stale)
+def write_leaderboard(root: Path) -> Board:
+    board = read_board(root, all_tasks(), stale_reason)
     path = leaderboard_path(root)
     if path.is_file() and _SIGNATURE.encode() not in (foreign := path.read_bytes()):
         kept = path.with_name(f"leaderboard-{file_digest(path)[:8]}.md")

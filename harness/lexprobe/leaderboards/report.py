@@ -12,7 +12,7 @@ from lexprobe.results.listings import answers_listing
 from lexprobe.scoring.task import TaskSpec
 
 
-def write_report(folder: Path, evaluations: Sequence[Evaluation], specs: Mapping[str, TaskSpec]) -> Path:
+def write_report(path: Path, evaluations: Sequence[Evaluation], specs: Mapping[str, TaskSpec]) -> Path:
     rows = [Row.of(evaluation.result, evaluation.items) for evaluation in evaluations]
     ranked, keys = contests(rows, specs), machines(rows)
     standing = run_overall(ranked)
@@ -29,7 +29,7 @@ def write_report(folder: Path, evaluations: Sequence[Evaluation], specs: Mapping
         for o in evaluations
     ]
     page = render(
-        "report.html",
+        path.name,
         "report.html",
         title=", ".join(models) if len(models) <= 3 else f"{len(models)} models",
         leagues=[league_table(league, standing.tasks) for league in standing.leagues],
@@ -38,4 +38,4 @@ def write_report(folder: Path, evaluations: Sequence[Evaluation], specs: Mapping
         listings=listings,
         machines=machines_table(keys),
     )
-    return write_pages(folder, page)
+    return write_pages(path.parent, page)

@@ -33,11 +33,16 @@ def render(name: str, template: str, **content: object) -> Page:
 def write_pages(folder: Path, *pages: Page) -> Path:
     """Gives the first page's path. A file that lexprobe didn't write is never replaced."""
     for page in pages:
-        if (path := folder / page.name).exists() and not is_ours(path):
-            raise LexprobeError(f"{path} was not written by lexprobe. Move it, or name another folder.")
+        check_replaceable(folder / page.name)
     for page in reversed(pages):
         write_atomically(folder / page.name, page.html)
     return folder / pages[0].name
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse a page's path if a file that lexprobe didn't write is there."""
+    if path.exists() and not (path.is_file() and is_ours(path)):
+        raise LexprobeError(f"{path} was not written by lexprobe. Move it, or name another folder.")
 
 
 def is_ours(path: Path) -> bool:

@@ -1,0 +1,14 @@
+"""The list that `evaluate` returns."""
+
+from collections.abc import Sequence
+
+from lexprobe.protocols import Evaluation
+from lexprobe.records import Result
+
+
+class Results(list[Result]):
+    """Results that keep their items, so that they can be compared without being stored."""
+
+    def __init__(self, evaluations: Sequence[Evaluation]) -> None:
+        super().__init__(evaluation.result for evaluation in evaluations)
+        self.evaluations = list(evaluations)
