@@ -1,12 +1,14 @@
 """Case, letters and word boundaries, in any script. Nothing else in lexprobe decides these."""
 
-import re
 import unicodedata
+
+import regex
 
 _DOTTED_I_LANGUAGES = ("tr", "az")
 _LOWER_I = str.maketrans("Iİ", "ıi")
 _UPPER_I = str.maketrans("ıi", "Iİ")
-_TOKEN = re.compile(r"\w+(?:[-'’]\w+)*|[^\w\s]")
+# Unlike re, regex counts combining marks and joiners as parts of a word.
+_TOKEN = regex.compile(r"\w+(?:[-'’]\w+)*|[^\w\s]")
 
 
 def lower(text: str, language: str = "en") -> str:

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lexprobe.errors import LexprobeError
+from lexprobe.scoring.task import TableOptions
 from lexprobe.scoring.user_tasks import read_task
 
 RATINGS = "word1;word2;score\ncat;dog;7,5\ncat;oak;1\n"
@@ -18,7 +19,7 @@ def own(tmp_path):
             "task.yaml": f"data: pairs.csv\n{yaml}",
         }.items():
             (tmp_path / name).write_text(text, encoding="utf-8")
-        return read_task(tmp_path / ("pairs.csv" if yaml is None else "task.yaml"), columns)
+        return read_task(tmp_path / ("pairs.csv" if yaml is None else "task.yaml"), TableOptions(columns))
 
     return make
 

@@ -1,10 +1,12 @@
 """A user's file as text, and how a place in it is named in a message."""
 
+import io
 import json
 import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 from lexprobe.errors import LexprobeError
 from lexprobe.progress import notice
@@ -73,6 +75,13 @@ def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
     return content
 
 
+def decoded(file: IO[bytes], errors: str = "strict") -> io.TextIOWrapper:
+    """A seekable file's bytes as a stream of text: UTF-8 or UTF-16, with \\n for every kind of line end."""
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    return io.TextIOWrapper(file, encoding, errors)
+
+
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """The text of a UTF-8 or UTF-16 file, in NFC, with \\n for every kind of line end.
 
@@ -81,12 +90,11 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     fix = "is not UTF-8 text. Save the file as UTF-8 (in Excel, choose CSV UTF-8)."
     content = read_bytes(path, max_bytes)
     try:
-        text = content.decode(json.detect_encoding(content))
+        text = decoded(io.BytesIO(content)).read()
     except UnicodeDecodeError as error:
         raise fault(path, error.object.count(b"\n", 0, error.start) + 1, f"this {fix}") from None
     if "\0" in text:
         raise LexprobeError(f"{path} {fix}")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MAX_LINES:
         raise LexprobeError(f"{path} is over the limit of {MAX_LINES:,} lines.")
     return unicodedata.normalize("NFC", text)

@@ -25,7 +25,7 @@ def find_task(name_or_path: str | Path, table: TableOptions | None = None) -> Ta
         raise unknown("task", name_or_path, tasks)
     from lexprobe.scoring.user_tasks import read_task
 
-    return read_task(path, table and table.columns)
+    return read_task(path, table)
 
 
 @cache

@@ -1,15 +1,47 @@
 """A task: its definition, which needs no data, and its examples, which do."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from lexprobe.protocols import Answer, Query, TaskKind
+from lexprobe.errors import LexprobeError
+from lexprobe.protocols import MASK, Answer, Query, TaskKind
 from lexprobe.records import Judgement, Measure, ModelKind, Name, Record, Track
 from lexprobe.scoring.downloads import Source
+
+
+class _BadValueError(LexprobeError, ValueError):
+    """Also a ValueError, so that a fault in a task.yaml is reported with its key and line."""
+
+
+def check_prompt(template: str) -> str:
+    """The template, if it has one slot for the answer and says where the term goes."""
+    fields = set(re.findall(r"\{([^{}]*)\}", template))
+    if template.count(MASK) != 1 or not fields or not fields <= {"x", "X", "a x", "A x"}:
+        raise _BadValueError(
+            f"the prompt {template!r} needs one {MASK}, and the term as {{x}} or, with its article, {{a x}}. "
+            f'For example: "{{A x}} is a kind of {MASK}."'
+        )
+    return template.strip()
+
+
+def language_code(tag: str) -> str:
+    """The language alone, without a region or script: de for DE or de-DE, and pt for pt_BR."""
+    match = re.fullmatch(r"([a-z]{2,3})([-_.][-\w.]+)?", tag.strip().lower())
+    if not match:
+        raise _BadValueError(f"{tag!r} is not a language code. Give one such as en, de or pt-BR.")
+    return _TWO_LETTER_CODES.get(match[1], match[1])
+
+
+_TWO_LETTER_CODES = {"eng": "en", "tur": "tr", "aze": "az"}
+"""For the languages that have rules of their own here."""
+
+Prompt = Annotated[str, AfterValidator(check_prompt)]
+Language = Annotated[str, AfterValidator(language_code)]
 
 
 class Published(Record):
@@ -29,7 +61,7 @@ class TaskSpec(Record):
     kind: TaskKind
     summary: str = ""
     version: int = 1
-    language: str = "en"
+    language: Language = "en"
     core: bool = False
     splits: tuple[str, ...] = ("test",)
     depth: int = 100
@@ -41,9 +73,9 @@ class TaskSpec(Record):
     measures: dict[str, Measure]
     columns: tuple[str, ...] = ()
     """The metrics that a table shows, if not all."""
-    methods: dict[ModelKind, tuple[str, ...]]
-    """The default methods by kind of model. The first one counts towards the overall rank."""
-    prompts: dict[Name, str] = Field(default_factory=dict)
+    methods: dict[ModelKind, tuple[str, ...]] = Field(default_factory=dict)
+    """Overrides the default methods for a kind of model. The first one counts towards the overall rank."""
+    prompts: dict[Name, Prompt] = Field(default_factory=dict)
     """Further methods, each a prompt with {x} or {a x} for the term and [MASK] for the answer."""
     constant: tuple[str, ...] = ()
     """The constant floor's answers; without them, the commonest gold answers."""

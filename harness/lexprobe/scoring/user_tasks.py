@@ -6,16 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
 from lexprobe.errors import LexprobeError, unknown
 from lexprobe.files import digest
 from lexprobe.inputs.headers import NoHeaderError, header_key
 from lexprobe.inputs.text import tidy
 from lexprobe.inputs.yaml_files import read_yaml
-from lexprobe.protocols import MASK, ends_in_slot
+from lexprobe.protocols import ends_in_slot
 from lexprobe.records import Measure, ModelKind, Name, Record
-from lexprobe.scoring.task import Dataset, Task, TaskSpec
+from lexprobe.scoring.task import Dataset, Language, Prompt, TableOptions, Task, TaskSpec, language_code
 from lexprobe.scoring.user_data import NO_GROUP, read_rankings, read_ratings
 
 OPEN = "open"
@@ -28,12 +28,6 @@ RANKING_MEASURES = {
 }
 
 _NUMERIC = re.compile(r"[-+]?[\d.,]+")
-
-
-def _check_prompt(prompt: str) -> str:
-    if prompt.count(MASK) != 1 or not re.search(r"\{([aA] x|[xX])\}", prompt):
-        raise ValueError(f"a prompt needs {{x}} or {{a x}} for the term, and one {MASK} for the answer")
-    return prompt.strip()
 
 
 def _listed(columns: object) -> object:
@@ -50,8 +44,8 @@ class TaskFile(Record):
     candidates: str | None = None
     separator: Annotated[str, Field(min_length=1)] | None = None
     """What divides several answers in a cell, if not the usual marks."""
-    prompts: dict[Name, Annotated[str, AfterValidator(_check_prompt)]] = Field(default_factory=dict)
-    language: str = "en"
+    prompts: dict[Name, Prompt] = Field(default_factory=dict)
+    language: Language = "en"
     summary: str = ""
     version: PositiveInt = 1
 
@@ -69,11 +63,14 @@ class TaskFile(Record):
         return self
 
 
-def read_task(path: str | Path, columns: Sequence[str] | None = None) -> Task:
-    """`columns` names the table's own headers, and overrides those in a task.yaml."""
+def read_task(path: str | Path, options: TableOptions | None = None) -> Task:
+    options = options or TableOptions()
+    columns = options.columns
     path = Path(path)
     is_yaml = path.suffix.lower() in (".yaml", ".yml")
     file = read_yaml(path, TaskFile) if is_yaml else TaskFile(data=path.name)
+    if options.language:
+        file = file.model_copy(update={"language": language_code(options.language)})
     table = _beside(path, file.data) if is_yaml else path
     columns = columns.split(",") if isinstance(columns, str) else columns
     file, dataset = _read_data(path, table, file, columns or file.columns)
