@@ -64,7 +64,7 @@ class Sweep:
         if out:
             from lexprobe.leaderboards.report import write_report  # Its plots take a second to import.
 
-            notice(f"Wrote {write_report(out / "report.html", evaluations, self.specs)}")
+            notice(f"Wrote {write_report(out / 'report.html', evaluations, self.specs)}")
         return evaluations
 
 
