@@ -96,14 +96,20 @@ def test_a_shortlist_takes_a_words_tokens_as_independent(checkpoint):
 
 @pytest.mark.parametrize("architecture", ["gpt2", "llama"])
 @pytest.mark.parametrize(
-    ("prompt", "after"), [("a guitar is a [MASK].", ""), ("a [MASK], such as oak.", ", such as oak.")]
+    ("prompt", "after"),
+    [
+        ("a guitar is a [MASK].", "."),
+        ("a guitar is a [MASK]", "."),
+        ("a guitar is a [MASK] !", " !"),
+        ("a [MASK], such as oak.", ", such as oak."),
+    ],
 )
-def test_a_causal_model_scores_the_word_and_any_words_after_it(checkpoint, architecture, prompt, after):
+def test_a_causal_model_scores_the_word_and_what_follows_it(checkpoint, architecture, prompt, after):
     folder, words = checkpoint(architecture), ["musical instrument", "musical tool", "bird", "tree"]
     tokenizer, plain = AutoTokenizer.from_pretrained(folder), AutoModelForCausalLM.from_pretrained(folder)
 
     def text_log_prob(text):
-        ids = torch.tensor([tokenizer.bos_token_id, *tokenizer(text, add_special_tokens=False)["input_ids"]])
+        ids = torch.tensor(tokenizer(text)["input_ids"][:-1])
         with torch.no_grad():
             return plain(ids[None]).logits[0, :-1].log_softmax(-1).gather(1, ids[1:, None]).sum().item()
 

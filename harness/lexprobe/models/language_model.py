@@ -2,154 +2,209 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
 from lexprobe.errors import LexprobeError
 from lexprobe.models.batches import Input
-from lexprobe.models.tokens import Tokens
+from lexprobe.models.shortlists import TokenBags, bags_by_length
+from lexprobe.models.tokens import SPACED, Context, Filling, Ids, Tokens
 from lexprobe.models.transformer import Transformer
-from lexprobe.protocols import MASK, Floats, Ranking
+from lexprobe.models.word_search import Prefix, Search
+from lexprobe.protocols import MASK, SEPARATOR, Floats, Ranking, best_first
 
-Ids = tuple[int, ...]
-
-_LONGEST_GUESS = 3
-"""A shortlist estimates longer words from the pass for this many tokens."""
 _SCORES_AT_ONCE = 2**23
+_FILLINGS_AT_ONCE = 2**17
+_PROMPTS_AT_ONCE = 256
 
 
-@dataclass(frozen=True)
-class Slot:
-    """A tokenised prompt, round the place of its answer."""
+class Slot(NamedTuple):
+    """A prompt's tokens on either side of its answer."""
 
     before: Ids
     after: Ids
-    spaced: bool
+    context: Context
     segments: Ids | None = None
     """With one entry for the slot."""
 
 
-class Step(NamedTuple):
-    """One term of a word's log-probability: that of `token` at `position` of a sequence."""
-
-    ids: Ids
-    segments: Ids | None
-    position: int
-    token: int
-
-
 class LanguageModel(Transformer, ABC):
-    abilities = Transformer.abilities | {"fill_mask", "score_words", "shortlist_words"}
+    abilities = Transformer.abilities | {"fill_mask", "score_words", "rank_words", "shortlist_words"}
 
     @abstractmethod
-    def _slots(self, prompts: Sequence[str]) -> list[Slot]: ...
+    def _open_slots(self, prompts: Sequence[str]) -> list[Slot]:
+        """For an answer that isn't known yet: the prompts as the library tokenises them."""
+
+    @abstractmethod
+    def _word_slots(self, prompts: Sequence[str]) -> list[Slot]:
+        """For given words. They leave out the slot's context, which is tokenised with each word."""
 
     @abstractmethod
     def _blank(self, slot: Slot, length: int) -> Input:
         """The input that predicts a word of `length` tokens, with none of them known."""
 
     @abstractmethod
-    def _steps(self, slot: Slot, pieces: Ids) -> Iterator[Step]: ...
+    def _next_token(self, slot: Slot, filling: Filling, known: int) -> Input:
+        """The input that predicts the answer's next token, given the first `known`."""
+
+    @abstractmethod
+    def _steps(self, slot: Slot, filling: Filling) -> Iterator[tuple[Input, int]]:
+        """The terms of a word's log-probability: each is that of a token at an input's one position."""
+
+    @staticmethod
+    @abstractmethod
+    def _path(filling: Filling) -> tuple[Hashable, Filling]:
+        """A key that is equal for words with the same first input, and the filling to search along."""
 
     def fill_mask(self, prompts: Sequence[str], top_k: int = 5) -> list[Ranking]:
-        slots = self._slots(prompts)
+        slots = self._open_slots(prompts)
         rankings: list[Ranking] = [[] for _ in slots]
         for batch, log_probs in self.network.log_probs([self._blank(slot, 1) for slot in slots]):
             top = log_probs.topk(min(top_k, log_probs.shape[1]))
             for member, ids, scores in zip(
                 batch.members, top.indices.tolist(), top.values.tolist(), strict=True
             ):
-                spellings = self.tokens.spellings(slots[member].spaced)
-                rankings[member] = [
-                    (spellings[token], score) for token, score in zip(ids, scores, strict=True)
-                ]
+                entries = self.tokens.entries(ids, slots[member].context.edge)
+                rankings[member] = list(zip(entries, scores, strict=True))
         return rankings
 
     def score_words(self, prompts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Floats]:
-        slots = self._slots(prompts)
-        spelt: dict[bool, dict[str, Ids]] = {}
-        for spaced in {slot.spaced for slot in slots}:
-            distinct = list({word for own in words for word in own})
-            spelt[spaced] = dict(zip(distinct, self.tokens.pieces(distinct, spaced), strict=True))
-        fills = [
-            (slot, spelt[slot.spaced][word]) for slot, own in zip(slots, words, strict=True) for word in own
-        ]
-        # Words that need the same sequence share its pass.
-        passes: dict[tuple[Ids, Ids | None], dict[int, list[tuple[int, int]]]] = defaultdict(dict)
-        for index, (slot, pieces) in enumerate(fills):
-            for step in self._steps(slot, pieces) if pieces else ():
-                passes[step.ids, step.segments].setdefault(step.position, []).append((step.token, index))
-        for ids, _ in passes:
-            self.tokens.check_length(len(ids), "a prompt with its candidate")
-        inputs = [Input(ids, list(reads), segments) for (ids, segments), reads in passes.items()]
-        all_reads = list(passes.values())
-        totals = np.array([0 if pieces else -np.inf for _, pieces in fills], dtype=np.float64)
-        for batch, log_probs in self.network.log_probs(inputs):
-            by_row = [targets for member in batch.members for targets in all_reads[member].values()]
-            rows, tokens, owners = np.array(
-                [(row, *t) for row, targets in enumerate(by_row) for t in targets]
-            ).T
-            np.add.at(totals, owners, log_probs[rows, tokens].cpu().numpy())
-        return np.split(totals.astype(np.float32), np.cumsum([len(own) for own in words]))[:-1]
+        return self._score_all(self._word_slots(prompts), words)
+
+    def rank_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
+        slots, distinct = self._word_slots(prompts), tuple(dict.fromkeys(words))
+        rankings: list[Ranking] = [[] for _ in slots]
+        for chosen in _search_groups(slots, len(distinct)):
+            found = self._search([slots[at] for at in chosen], distinct, top_k)
+            for at, ranking in zip(chosen, found, strict=True):
+                rankings[at] = ranking
+        return rankings
 
     def shortlist_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
         """A word's estimate takes its tokens as independent, so one pass serves all words of a length."""
-        slots = self._slots(prompts)
+        slots = self._open_slots(prompts)
         rankings: list[Ranking] = [[] for _ in slots]
-        for spaced in {slot.spaced for slot in slots}:
-            chosen = [index for index, slot in enumerate(slots) if slot.spaced == spaced]
-            for length, group in _by_length(self.tokens, tuple(words), spaced).items():
-                inputs = [self._blank(slots[index], length) for index in chosen]
+        for edge in {slot.context.edge for slot in slots}:
+            chosen = [at for at, slot in enumerate(slots) if slot.context.edge == edge]
+            for length, bags in self._bags(tuple(words), edge).items():
+                inputs = [self._blank(slots[at], length) for at in chosen]
                 for batch, log_probs in self.network.log_probs(inputs):
                     by_prompt = log_probs.view(len(batch.members), -1, log_probs.shape[1])
-                    for member, best in zip(batch.members, group.best(by_prompt, top_k), strict=True):
+                    for member, best in zip(batch.members, bags.best(by_prompt, top_k), strict=True):
                         rankings[chosen[member]] += best
-        return [sorted(ranking, key=lambda entry: (-entry[1], entry[0]))[:top_k] for ranking in rankings]
+        return [best_first(ranking, top_k) for ranking in rankings]
+
+    def _score_all(self, slots: Sequence[Slot], words: Sequence[Sequence[str]]) -> list[Floats]:
+        asked = ((slot, word) for slot, given in zip(slots, words, strict=True) for word in given)
+        scores = [np.zeros(0, dtype=np.float32)]
+        while some := list(islice(asked, _FILLINGS_AT_ONCE)):
+            scores.append(self._score(some))
+        return np.split(np.concatenate(scores), np.cumsum([len(given) for given in words], dtype=int))[:-1]
+
+    def _score(self, asked: Sequence[tuple[Slot, str]]) -> Floats:
+        words_in: dict[Context, set[str]] = defaultdict(set)
+        for slot, word in asked:
+            words_in[slot.context].add(word)
+        fillings = {
+            context: dict(zip(words, self.tokens.fillings(list(words), context), strict=True))
+            for context, words in words_in.items()
+        }
+        totals = np.full(len(asked), -np.inf)
+        # Words that need the same sequence share its pass: by sequence and position, each token and its word.
+        passes: dict[tuple[Ids, Ids | None], dict[int, list[tuple[int, int]]]] = defaultdict(dict)
+        for at, (slot, word) in enumerate(asked):
+            if (filling := fillings[slot.context][word]).answer:
+                totals[at] = 0
+                for (ids, [position], segments), token in self._steps(slot, filling):
+                    passes[ids, segments].setdefault(position, []).append((token, at))
+        inputs = [Input(ids, list(wanted), segments) for (ids, segments), wanted in passes.items()]
+        tokens = [[[token for token, _ in row] for row in wanted.values()] for wanted in passes.values()]
+        owners = [[at for row in wanted.values() for _, at in row] for wanted in passes.values()]
+        for member, log_probs in self._token_log_probs(inputs, tokens):
+            np.add.at(totals, owners[member], log_probs)
+        return totals.astype(np.float32)
+
+    def _search(self, slots: Sequence[Slot], words: tuple[str, ...], top_k: int) -> list[Ranking]:
+        """The searches advance in step, and each round's passes are run together."""
+        roots = {context: self._roots(words, context) for context in {slot.context for slot in slots}}
+        searches = [Search(roots[slot.context], top_k) for slot in slots]
+        while taken := [(at, *each) for at, search in enumerate(searches) for each in search.take()]:
+            inputs = [self._next_token(slots[at], prefix.filling, prefix.known) for at, prefix, _ in taken]
+            tokens = [[prefix.branches.tokens] for _, prefix, _ in taken]
+            for member, log_probs in self._token_log_probs(inputs, tokens):
+                at, prefix, score = taken[member]
+                searches[at].extend(prefix, score + log_probs)
+        return [search.best for search in searches]
+
+    def _token_log_probs(
+        self, inputs: Sequence[Input], tokens: Sequence[Sequence[Sequence[int] | NDArray[np.int64]]]
+    ) -> Iterator[tuple[int, Floats]]:
+        """Each input's index, with the log-probabilities of the tokens listed for each of its positions."""
+        self.tokens.check_length(max((len(each.ids) for each in inputs), default=0), "a prompt with a word")
+        for batch, log_probs in self.network.log_probs(inputs):
+            by_row = [wanted for member in batch.members for wanted in tokens[member]]
+            rows = np.repeat(np.arange(len(by_row)), [len(wanted) for wanted in by_row])
+            picked = log_probs[rows, np.concatenate(by_row)].cpu().numpy()
+            ends = np.cumsum([sum(map(len, tokens[member])) for member in batch.members])
+            yield from zip(batch.members, np.split(picked, ends[:-1]), strict=True)
+
+    # Tokenising a large vocabulary takes seconds, and a task's prompts come in many calls.
+    @cached_property
+    def _roots(self) -> Callable[[tuple[str, ...], Context], list[Prefix]]:
+        return lru_cache(maxsize=2)(partial(_trie_roots, self.tokens, self._path))
+
+    @cached_property
+    def _bags(self) -> Callable[[tuple[str, ...], str], dict[int, TokenBags]]:
+        return lru_cache(maxsize=2)(partial(bags_by_length, self.tokens))
 
 
-def split_prompt(prompt: str) -> tuple[str, str, bool]:
-    """The text before the slot, the text after it, and whether a space leads into it."""
+def split_prompt(prompt: str) -> tuple[str, str]:
+    """The text before the slot, and the text after it."""
     if prompt.count(MASK) != 1:
         raise LexprobeError(f"the prompt {prompt!r} has {prompt.count(MASK)} {MASK}s, and needs exactly one.")
     before, _, after = prompt.partition(MASK)
-    # In byte-level BPE the space belongs to the word that follows it.
-    return before.rstrip(), after, bool(before.strip()) and before[-1].isspace()
+    return before, after
 
 
-class _Group:
-    """Words of about one length, as bags of tokens."""
-
-    def __init__(self, spelt: Sequence[tuple[str, Ids]]) -> None:
-        self._words = [word for word, _ in spelt]
-        self._tokens = torch.tensor([token for _, pieces in spelt for token in pieces])
-        self._places = torch.tensor([place for _, pieces in spelt for place in range(len(pieces))])
-        self._starts = torch.nonzero(self._places == 0).ravel()
-
-    def best(self, log_probs: Tensor, top_k: int) -> Iterator[Ranking]:
-        """`log_probs` is by prompt, position and token. Tokens past the last position are read from it."""
-        _, positions, size = log_probs.shape
-        cells = (self._places.clamp(max=positions - 1) * size + self._tokens).to(log_probs.device)
-        starts = self._starts.to(log_probs.device)
-        for some in log_probs.split(max(1, _SCORES_AT_ONCE // len(self._words))):
-            scores = torch.nn.functional.embedding_bag(
-                cells, some.flatten(1).T.contiguous(), starts, mode="sum"
-            )
-            top = scores.T.contiguous().topk(min(top_k, len(self._words)))
-            for indices, values in zip(top.indices.tolist(), top.values.tolist(), strict=True):
-                yield [(self._words[index], value) for index, value in zip(indices, values, strict=True)]
+def split_context(prompt: str) -> tuple[str, Context, str]:
+    """The text before the slot's context, the context, and the text after it."""
+    before, after = split_prompt(prompt)
+    before, _, left = before.lstrip().rpartition(" ")
+    right, space, after = after.partition(" ")
+    before = before.rstrip()
+    if before and not before.endswith(SEPARATOR):
+        left = SPACED + left
+    return before, Context(left, right), space + after
 
 
-@lru_cache(maxsize=2)
-def _by_length(tokens: Tokens, words: tuple[str, ...], spaced: bool) -> dict[int, _Group]:
+def _trie_roots(
+    tokens: Tokens,
+    path: Callable[[Filling], tuple[Hashable, Filling]],
+    words: Sequence[str],
+    context: Context,
+) -> list[Prefix]:
     groups = defaultdict(list)
-    spellings = tokens.spellings(spaced)
-    for word, pieces in zip(words, tokens.pieces(words, spaced), strict=True):
-        if len(pieces) > 1 or (pieces and spellings[pieces[0]] != word):
-            groups[min(len(pieces), _LONGEST_GUESS)].append((word, pieces))
-    return {length: _Group(spelt) for length, spelt in groups.items()}
+    for word, filling in zip(words, tokens.fillings(words, context), strict=True):
+        if filling.answer:
+            key, searched = path(filling)
+            groups[key].append((word, searched))
+    return [Prefix(group) for group in groups.values()]
+
+
+def _search_groups(slots: Sequence[Slot], words: int) -> Iterator[list[int]]:
+    """The slots to search together: as many as fit in memory, where each context has a trie of its own."""
+    group: list[int] = []
+    contexts: set[Context] = set()
+    for at in sorted(range(len(slots)), key=lambda at: slots[at].context):
+        is_full = len(group) == _PROMPTS_AT_ONCE or len(group) * words > _SCORES_AT_ONCE
+        if is_full or (slots[at].context not in contexts and len(contexts) * words > _FILLINGS_AT_ONCE):
+            yield group
+            group, contexts = [], set()
+        group.append(at)
+        contexts.add(slots[at].context)
+    yield group

@@ -1,11 +1,12 @@
 """A masked language model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
 from lexprobe.errors import LexprobeError
 from lexprobe.models.batches import Input
-from lexprobe.models.language_model import Ids, LanguageModel, Slot, Step, split_prompt
+from lexprobe.models.language_model import LanguageModel, Slot, split_context, split_prompt
+from lexprobe.models.tokens import Context, Filling, Ids
 from lexprobe.protocols import SEPARATOR
 
 
@@ -14,47 +15,63 @@ class MaskedLM(LanguageModel):
 
     kind = "masked-lm"
 
-    def _slots(self, prompts: Sequence[str]) -> list[Slot]:
+    def _open_slots(self, prompts: Sequence[str]) -> list[Slot]:
+        return self._slots(prompts, [split_prompt(prompt) for prompt in prompts])
+
+    def _word_slots(self, prompts: Sequence[str]) -> list[Slot]:
+        return self._slots(prompts, [(before, after) for before, _, after in map(_split, prompts)])
+
+    def _blank(self, slot: Slot, length: int) -> Input:
+        return _filled(slot, (self._mask_id,) * length, range(length))
+
+    def _next_token(self, slot: Slot, filling: Filling, known: int) -> Input:
+        left, answer, right = filling
+        masks = (self._mask_id,) * (len(answer) - known)
+        return _filled(slot, left + answer[:known] + masks + right, [len(left) + known])
+
+    def _steps(self, slot: Slot, filling: Filling) -> Iterator[tuple[Input, int]]:
+        for known, token in enumerate(filling.answer):
+            yield self._next_token(slot, filling, known), token
+
+    @staticmethod
+    def _path(filling: Filling) -> tuple[Hashable, Filling]:
+        return (filling.left, len(filling.answer), filling.right), filling
+
+    def _slots(self, prompts: Sequence[str], sides: Sequence[tuple[str, str]]) -> list[Slot]:
+        """`sides` has the text to tokenise before and after each prompt's slot."""
         if not prompts:
             return []
-        mask, mask_id = self.tokens.tokenizer.mask_token, self.tokens.tokenizer.mask_token_id
-        parts = [split_prompt(prompt) for prompt in prompts]
-        encoded = self.tokens.encode([_segments(before + mask + after) for before, after, _ in parts])
-        all_segments = encoded.get("token_type_ids") or [[]] * len(prompts)
+        mask = self.tokens.tokenizer.mask_token
+        # In byte-level BPE the space before the slot belongs to the answer.
+        encoded = self.tokens.encode([_segments(before.rstrip() + mask + after) for before, after in sides])
+        all_segments = encoded.get("token_type_ids") or [[] for _ in prompts]
         slots = []
-        for prompt, (before, _, spaced), ids, segments in zip(
-            prompts, parts, encoded["input_ids"], all_segments, strict=True
-        ):
-            if ids.count(mask_id) != 1:
+        for prompt, ids, segments in zip(prompts, encoded["input_ids"], all_segments, strict=True):
+            if ids.count(self._mask_id) != 1:
                 raise LexprobeError(f"the prompt {prompt!r} holds the model's own {mask} beside its slot.")
-            at = ids.index(mask_id)
-            spaced = spaced and not before.endswith(SEPARATOR)
-            slots.append(
-                Slot(
-                    tuple(ids[:at]), tuple(ids[at + 1 :]), spaced, tuple(segments) if any(segments) else None
-                )
-            )
+            at, (_, context, _) = ids.index(self._mask_id), _split(prompt)
+            marked = tuple(segments) if any(segments) else None
+            slots.append(Slot(tuple(ids[:at]), tuple(ids[at + 1 :]), context, marked))
         return slots
-
-    def _blank(self, slot: Slot, length: int, known: Ids = ()) -> Input:
-        at = len(slot.before)
-        masks = (self._mask_id,) * (length - len(known))
-        segments = (
-            slot.segments
-            and slot.segments[:at] + slot.segments[at : at + 1] * length + slot.segments[at + 1 :]
-        )
-        return Input(slot.before + known + masks + slot.after, range(at + len(known), at + length), segments)
-
-    def _steps(self, slot: Slot, pieces: Ids) -> Iterator[Step]:
-        for known, token in enumerate(pieces):
-            ids, positions, segments = self._blank(slot, len(pieces), pieces[:known])
-            yield Step(ids, segments, positions[0], token)
 
     @cached_property
     def _mask_id(self) -> int:
         return int(self.tokens.tokenizer.mask_token_id)
 
 
+def _split(prompt: str) -> tuple[str, Context, str]:
+    """A slot's context ends at a separator, with or without a space there."""
+    return split_context(f" {SEPARATOR} ".join(segment.strip() for segment in prompt.split(SEPARATOR)))
+
+
 def _segments(text: str) -> str | tuple[str, str]:
     first, separator, second = text.partition(SEPARATOR)
     return (first.strip(), second.strip()) if separator else text
+
+
+def _filled(slot: Slot, ids: Ids, positions: Sequence[int]) -> Input:
+    """The prompt with `ids` in its slot. `positions` count from the first of them."""
+    at, segments = len(slot.before), slot.segments
+    if segments:
+        segments = segments[:at] + (segments[at],) * len(ids) + segments[at + 1 :]
+    return Input(slot.before + ids + slot.after, [at + position for position in positions], segments)

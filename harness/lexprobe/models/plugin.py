@@ -25,6 +25,8 @@ class PlugIn(LoadedModel):
             raise LexprobeError(
                 f"a {self._name} is not a model: give it embed(words) or fill_mask(prompts, top_k)."
             )
+        if "score_words" in abilities:
+            abilities |= {"rank_words"}
         absent = " or ".join(
             f"{name}()" for name in ("fill_mask", "score_words", "embed") if name not in abilities
         )

@@ -1,25 +1,53 @@
 """Between words and a tokenizer's ids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from transformers import PreTrainedTokenizerBase
 
 from lexprobe.errors import LexprobeError
+from lexprobe.words import is_word
+
+Ids = tuple[int, ...]
 
 _ANCHOR = "a"
-"""A word to stand before another, which is then tokenised as it would be inside a sentence."""
+SPACED = f"{_ANCHOR} "
+"""Text to stand before a word, which is then tokenised as it would be inside a sentence."""
+_TEXTS_AT_ONCE = 8192
+"""A tokenizer's record of a text is many times the size of its ids."""
+
+
+class Context(NamedTuple):
+    """The text that touches a slot, up to the nearest spaces. Nothing else bears on an answer's tokens."""
+
+    left: str
+    """It begins with SPACED, unless it begins the prompt."""
+    right: str
+
+    @property
+    def edge(self) -> str:
+        """What the answer follows: SPACED, a character, or nothing."""
+        return SPACED if self.left[-1:].isspace() else self.left[-1:]
+
+
+class Filling(NamedTuple):
+    """The tokens of a word in its context. The answer's are those that hold any part of the word."""
+
+    left: Ids
+    answer: Ids
+    """Empty if the word can't be spelt."""
+    right: Ids
 
 
 class Tokens:
     def __init__(self, tokenizer: PreTrainedTokenizerBase, max_length: int, *, causal: bool) -> None:
         self.tokenizer = tokenizer
         self._max_length = min(max_length, tokenizer.model_max_length)
-        self._spellings = {spaced: _Spellings(self, spaced) for spaced in (False, True)}
-        self.anchor = self._plain([_ANCHOR])[0]
-        start = tokenizer.bos_token_id if tokenizer.bos_token_id is not None else tokenizer.eos_token_id
-        self.start: tuple[int, ...] = (start,) if causal and start is not None else ()
+        self._spellings: dict[str, dict[int, str]] = {}
+        self.unknown: int | None = tokenizer.unk_token_id
+        [self.anchor] = self._plain([_ANCHOR])
+        self.start = self._start() if causal else ()
         """What a causal model reads first. Its first position predicts nothing and has outlying states."""
 
     def encode(self, texts: Sequence[Any], **options: bool) -> dict[str, list[Any]]:
@@ -36,79 +64,128 @@ class Tokens:
                 f"and the model reads {self._max_length}. Shorten it."
             )
 
-    def pieces(self, words: Sequence[str], spaced: bool) -> list[tuple[int, ...]]:
-        """Each word's ids after a space, or at the start of a text. Empty if it can't be spelt."""
-        if not words:
-            return []
-        skip = len(self.anchor) if spaced else 0
-        unknown = self.unknown
-        encoded = self._plain([f"{_ANCHOR} {word}" for word in words] if spaced else words)
-        return [() if unknown in ids[skip:] else tuple(ids[skip:]) for ids in encoded]
+    def pieces(self, words: Sequence[str], left: str = SPACED) -> list[Ids]:
+        """Each word's ids after the text `left`. Empty if it can't be spelt."""
+        [context] = self._plain([left.rstrip(" ")])
+        encoded = self._plain([left + word for word in words])
+        return [self._if_known(ids[_shared_length(context, ids) :]) for ids in encoded]
+
+    def fillings(self, words: Sequence[str], context: Context) -> list[Filling]:
+        """Each word's tokens as the whole sentence has them."""
+        locate = self._locate_by_offsets if self.tokenizer.is_fast else self._locate_by_lengths
+        first = len(self.anchor) if context.left.startswith(SPACED) else 0
+        return [
+            Filling(ids[first:start], self._if_known(ids[start:end]) if word.strip() else (), ids[end:])
+            for word, (ids, start, end) in zip(words, locate(words, context), strict=True)
+        ]
+
+    def continuation(self, text: str) -> Ids:
+        """The ids of text that begins with a space."""
+        return self._plain([_ANCHOR + text])[0][len(self.anchor) :]
 
     def vocabulary(self) -> list[str]:
         """The whole words that have an entry."""
-        spellings = self.spellings(spaced=True)
-        words = (spellings[token_id] for token_id in range(len(self.tokenizer)))
-        return list(dict.fromkeys(word for word in words if word.isalpha()))
+        return list(dict.fromkeys(filter(is_word, self.entries(range(len(self.tokenizer))))))
 
     def count(self, words: Sequence[str]) -> list[int]:
         """Each word's number of tokens inside a sentence."""
-        return [len(pieces) for pieces in self.pieces(words, spaced=True)]
+        return [len(pieces) for pieces in self.pieces(words)]
 
     def spell(self, words: Sequence[str]) -> list[str]:
-        """Each word of one token as that token reads. Other words stay as they are."""
-        spellings = self.spellings(spaced=True)
-        spelt = zip(words, self.pieces(words, spaced=True), strict=True)
-        return [spellings[pieces[0]] if len(pieces) == 1 else word for word, pieces in spelt]
+        """Each word as the model writes it. A spelling has the word's tokens, so no difference is lost."""
+        parts = list({part for word in words for part in word.split()})
+        # Decoding puts spaces round a hyphen or a Chinese character, where the word had none.
+        decoded = {
+            part: self._decode(pieces).replace(" ", "")
+            for part, pieces in zip(parts, self.pieces(parts), strict=True)
+        }
+        spellings = [" ".join(decoded[part] for part in word.split()) for word in words]
+        compared = zip(words, spellings, self.pieces(words), self.pieces(spellings), strict=True)
+        return [spelling if ids and ids == spelt else word for word, spelling, ids, spelt in compared]
 
-    def continuation(self, text: str) -> tuple[int, ...]:
-        """The ids of text that follows a word."""
-        return tuple(self._plain([_ANCHOR + text])[0][len(self.anchor) :])
+    def entries(self, ids: Sequence[int], edge: str = SPACED) -> list[str]:
+        """What each id reads as in a slot that follows `edge`. One that doesn't fit there has a mark."""
+        spellings = self._spellings.setdefault(edge, {})
+        for token_id in ids:
+            if token_id not in spellings:
+                spellings[token_id] = self._entry(token_id, edge)
+        return [spellings[token_id] for token_id in ids]
 
-    def spellings(self, spaced: bool) -> dict[int, str]:
-        """What each id reads as in a slot after a space, or at the start of a text."""
-        return self._spellings[spaced]
+    def _entry(self, token_id: int, edge: str) -> str:
+        [token] = self.tokenizer.convert_ids_to_tokens([token_id])
+        if token is None:  # A head can be wider than its tokenizer's vocabulary.
+            return f"<{token_id}>"
+        text = self._decode((*self.anchor, token_id))[len(self._decode(self.anchor)) :]
+        word = text.strip()
+        # The anchor lets a mark, such as a vowel sign, count as part of a word.
+        is_textual = any(character.isalnum() or is_word(_ANCHOR + character) for character in word)
+        if not is_textual or token_id in self._special_ids:
+            return word if word and word.isprintable() else token
+        begins_word = text[0].isspace()
+        if begins_word == self._is_boundary(edge, word):
+            return word
+        if begins_word:
+            return f"▁{word}" if token == word else token
+        return f"##{word}"
+
+    def _is_boundary(self, edge: str, word: str) -> bool:
+        """Whether the word has the same tokens after `edge` as after a space."""
+        if edge == SPACED:
+            return True
+        spaced = self.continuation(f" {word}")
+        return self._plain([edge + word])[0][-len(spaced) :] == spaced
+
+    def _locate_by_offsets(self, words: Sequence[str], context: Context) -> Iterator[tuple[Ids, int, int]]:
+        """Each word's ids in its context, with the start and the end of its own."""
+        first = len(context.left.rstrip(" "))  # In byte-level BPE a space belongs to the word after it.
+        for at in range(0, len(words), _TEXTS_AT_ONCE):
+            some = words[at : at + _TEXTS_AT_ONCE]
+            texts = [context.left + word + context.right for word in some]
+            encoded = self.tokenizer(
+                texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+            )
+            for word, ids, offsets in zip(some, encoded["input_ids"], encoded["offset_mapping"], strict=True):
+                last = len(context.left) + len(word)
+                start = sum(begin < first and end <= first for begin, end in offsets)
+                yield tuple(ids), start, sum(begin < last for begin, _ in offsets)
+
+    def _locate_by_lengths(self, words: Sequence[str], context: Context) -> Iterator[tuple[Ids, int, int]]:
+        """Likewise, for a tokenizer that gives no offsets."""
+        [left] = self._plain([context.left.rstrip(" ")])
+        up_to_words = self._plain([context.left + word for word in words])
+        wholes = self._plain([context.left + word + context.right for word in words])
+        for up_to_word, ids in zip(up_to_words, wholes, strict=True):
+            yield ids, _shared_length(left, ids), len(up_to_word)
+
+    def _start(self) -> Ids:
+        """What the tokenizer puts before a text. GPT-2's puts nothing, and was trained with an end mark."""
+        ids = self.tokenizer(_ANCHOR)["input_ids"]
+        if added := ids[: ids.index(self.anchor[0])]:
+            return tuple(added)
+        marks = (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id)
+        return tuple(mark for mark in marks if mark is not None)[:1]
 
     @cached_property
-    def unknown(self) -> int | None:
-        unknown: int | None = self.tokenizer.unk_token_id
-        return unknown
+    def _special_ids(self) -> set[int]:
+        return set(self.tokenizer.all_special_ids)
 
-    @cached_property
-    def marks_spaces(self) -> bool:
-        """Whether a word has other tokens after a space than at the start, as in byte-level BPE."""
-        return self.pieces([_ANCHOR], spaced=True) != self.pieces([_ANCHOR], spaced=False)
+    def _if_known(self, ids: Ids) -> Ids:
+        return () if self.unknown in ids else ids
 
-    def _plain(self, texts: Sequence[str]) -> list[list[int]]:
-        ids: list[list[int]] = []
-        # In parts, since the tokenizer's record of a text is many times the size of its ids.
-        for start in range(0, len(texts), 8192):
-            part = list(texts[start : start + 8192])
-            ids += self.tokenizer(part, add_special_tokens=False, verbose=False)["input_ids"]
+    def _decode(self, ids: Ids) -> str:
+        return self.tokenizer.convert_tokens_to_string(list(self.tokenizer.convert_ids_to_tokens(list(ids))))
+
+    def _plain(self, texts: Sequence[str]) -> list[Ids]:
+        ids: list[Ids] = []
+        for at in range(0, len(texts), _TEXTS_AT_ONCE):
+            some = list(texts[at : at + _TEXTS_AT_ONCE])
+            ids += map(tuple, self.tokenizer(some, add_special_tokens=False, verbose=False)["input_ids"])
         return ids
 
 
-class _Spellings(dict[int, str]):
-    """Filled on demand: a run meets a small part of a vocabulary."""
-
-    def __init__(self, tokens: Tokens, spaced: bool) -> None:
-        self._tokens, self._spaced = tokens, spaced
-        self._special = set(tokens.tokenizer.all_special_ids)
-
-    def __missing__(self, token_id: int) -> str:
-        self[token_id] = spelling = self._spell(token_id)
-        return spelling
-
-    def _spell(self, token_id: int) -> str:
-        tokenizer = self._tokens.tokenizer
-        *anchor, token = list(tokenizer.convert_ids_to_tokens([*self._tokens.anchor, token_id]))
-        if token is None:  # A head can be wider than its tokenizer's vocabulary.
-            return f"<{token_id}>"
-        before = tokenizer.convert_tokens_to_string(anchor)
-        text = tokenizer.convert_tokens_to_string([*anchor, token])[len(before) :]
-        word = text.strip()
-        if not any(character.isalnum() for character in word) or token_id in self._special:
-            return word if word and word.isprintable() else token
-        if self._spaced or not self._tokens.marks_spaces:
-            return word if text[0].isspace() else f"##{word}"
-        return token if text[0].isspace() else word
+def _shared_length(first: Ids, second: Ids) -> int:
+    """The length of their common beginning."""
+    length = len(first)
+    while first[:length] != second[:length]:
+        length -= 1
+    return length

@@ -1,0 +1,46 @@
+"""A cheap estimate of the log-probabilities of words of several tokens, which takes those as independent."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor
+
+from lexprobe.models.tokens import Ids, Tokens
+from lexprobe.protocols import Ranking
+
+_LONGEST_GUESS = 3
+"""Longer words are estimated from the pass for this many tokens."""
+_SCORES_AT_ONCE = 2**23
+
+
+class TokenBags:
+    """Words of about one length, as bags of tokens."""
+
+    def __init__(self, spelt: Sequence[tuple[str, Ids]]) -> None:
+        self._words = [word for word, _ in spelt]
+        self._tokens = torch.tensor([token for _, pieces in spelt for token in pieces])
+        self._places = torch.tensor([place for _, pieces in spelt for place in range(len(pieces))])
+        self._starts = torch.nonzero(self._places == 0).ravel()
+
+    def best(self, log_probs: Tensor, top_k: int) -> Iterator[Ranking]:
+        """`log_probs` is by prompt, position and token. Tokens past the last position are read from it."""
+        _, positions, size = log_probs.shape
+        cells = (self._places.clamp(max=positions - 1) * size + self._tokens).to(log_probs.device)
+        starts = self._starts.to(log_probs.device)
+        for some in log_probs.split(max(1, _SCORES_AT_ONCE // len(self._words))):
+            scores = torch.nn.functional.embedding_bag(
+                cells, some.flatten(1).T.contiguous(), starts, mode="sum"
+            )
+            top = scores.T.contiguous().topk(min(top_k, len(self._words)))
+            for indices, values in zip(top.indices.tolist(), top.values.tolist(), strict=True):
+                yield [(self._words[index], value) for index, value in zip(indices, values, strict=True)]
+
+
+def bags_by_length(tokens: Tokens, words: Sequence[str], edge: str) -> dict[int, TokenBags]:
+    """Those words that are no entry of the vocabulary, in a slot that follows `edge`."""
+    groups = defaultdict(list)
+    for word, pieces in zip(words, tokens.pieces(words, edge), strict=True):
+        if len(pieces) > 1 or (pieces and tokens.entries(pieces, edge) != [word]):
+            groups[min(len(pieces), _LONGEST_GUESS)].append((word, pieces))
+    return {length: TokenBags(spelt) for length, spelt in groups.items()}
