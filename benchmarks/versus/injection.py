@@ -15,6 +15,7 @@ from lexprobe.injection.encoder import has_bfloat16, load_encoder
 from lexprobe.injection.ranking_loss import SCALE, Pair, RankingLoss
 from lexprobe.injection.training import train
 from lexprobe.inputs.relations import Relation, read_relations
+from lexprobe.models.loading import locate
 from lexprobe.records import Recipe
 
 from benchmarks.versus.job import Agreement, Job, Side
@@ -35,7 +36,7 @@ def pairs(_model: str, size: int) -> list[Pair]:
 
 
 def ours(name: str, some: Sequence[Pair]) -> Callable[[], float]:
-    encoder = load_encoder(name, None, torch.device(device()))
+    encoder = load_encoder(locate(name, Path()))
 
     def work() -> float:
         encoder.prepare(sorted({word for pair in some for word in pair}))
@@ -52,7 +53,7 @@ def trainer(name: str, some: Sequence[Pair]) -> Callable[[], float]:
     from sentence_transformers.sentence_transformer.losses import MultipleNegativesRankingLoss
 
     folder, place = mkdtemp(), torch.device(device())
-    load_encoder(name, None, place).save(Path(folder), None)
+    load_encoder(locate(name, Path())).save(Path(folder))
     model = SentenceTransformer(folder, device=str(place))
     assert model.transformers_model
     model.transformers_model.get_input_embeddings().requires_grad_(False)

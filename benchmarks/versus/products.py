@@ -1,6 +1,7 @@
 """The processor's rate for float32 matrix products, and a count of those that a model computes."""
 
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter, process_time
 from timeit import repeat
 from typing import Any, NamedTuple
@@ -36,19 +37,19 @@ def counted(work: Callable[[], Any]) -> Callable[[], Counted]:
 def rates(cpu_time: bool) -> dict[str, float]:
     """Operations per second by library, each at its best, on the shape of BERT's widest layer."""
     import torch
-    from lexprobe.models.adapted import FastLinear
+    from lexprobe.models.kernels import has_onednn, product
     from threadpoolctl import threadpool_info
 
     linear, rows = torch.nn.Linear(768, 3072).requires_grad_(False), torch.randn(2048, 768)
-    packed = FastLinear([linear], lambda: None)
     kernels = next(filter(None, (pool.get("architecture") for pool in threadpool_info())), "own")
     products = {
         "torch": lambda: linear(rows),
         f"numpy ({kernels} kernels)": lambda: rows.numpy() @ linear.weight.numpy().T,
-        "oneDNN": lambda: packed(rows),
     }
+    if has_onednn(torch.float32):
+        products["oneDNN"] = partial(product("oneDNN", linear.weight, linear.bias), rows)
     timer = process_time if cpu_time else perf_counter
     return {
-        name: 2 * len(rows) * linear.weight.numel() / min(repeat(product, timer=timer, number=1, repeat=20))
-        for name, product in products.items()
+        name: 2 * len(rows) * linear.weight.numel() / min(repeat(multiply, timer=timer, number=1, repeat=20))
+        for name, multiply in products.items()
     }

@@ -14,6 +14,7 @@ from lexprobe.injection.graded_loss import GradedLoss
 from lexprobe.injection.packing import fastest_forward, pack, packed_forward, padded_forward
 from lexprobe.injection.ranking_loss import SCALE, RankingLoss
 from lexprobe.inputs.relations import Relation
+from lexprobe.models.spec import ModelSpec
 from safetensors.torch import load_file
 
 PAIRS = {"robin": "bird", "oak": "tree", "cat": "dog", "trout": "fish", "ice cream": "zq", "guitar": "tool"}
@@ -145,17 +146,17 @@ def test_a_mistake_is_named_and_leaves_nothing(checkpoint, tmp_path, architectur
 @given(st.lists(st.integers(1, 8), min_size=1))
 def test_packed_texts_never_overlap_or_cross_a_row(lengths):
     places = [range(start, start + length) for start, length in zip(pack(lengths, 8), lengths, strict=True)]
-    assert len({at for own in places for at in own}) == sum(lengths)
-    assert all(own[0] // 8 == own[-1] // 8 for own in places)
+    assert len({at for text in places for at in text}) == sum(lengths)
+    assert all(text[0] // 8 == text[-1] // 8 for text in places)
 
 
 @pytest.mark.parametrize("architecture", ["bert", "roberta", "distilbert", "modernbert"])
 def test_the_packed_pass_equals_the_padded_one(checkpoint, architecture):
-    body = load_encoder(str(checkpoint(architecture)), None, torch.device("cpu")).body
-    forward = fastest_forward(body, [[5, 6, 7], [8, 9, 10, 11], [5, 7]])
+    body = load_encoder(ModelSpec("folder", str(checkpoint(architecture)))).body
+    forward = fastest_forward(body, None, [[5, 6, 7], [8, 9, 10, 11], [5, 7]])
     texts = [[5 + (length + at) % 9 for at in range(length)] for length in range(2, 14)]
     assert forward.func is packed_forward
-    for text, packed, padded in zip(texts, forward(texts), padded_forward(body, texts), strict=True):
+    for text, packed, padded in zip(texts, forward(texts), padded_forward(body, None, texts), strict=True):
         torch.testing.assert_close(packed[: len(text)], padded[: len(text)], atol=1e-3, rtol=0)
 
 

@@ -32,13 +32,13 @@ def test_a_callers_shortcuts_leave_float32_exact_and_are_kept(checkpoint, device
 
 
 def test_tf32_that_was_set_for_one_backend_is_off_within_a_batch(checkpoint, monkeypatch):
-    seen, states = set(), Network._states
+    seen, states = set(), Network._fast_states
 
     def watched(*arguments):
         seen.add(torch.backends.cuda.matmul.allow_tf32)
         return states(*arguments)
 
-    monkeypatch.setattr(Network, "_states", watched)
+    monkeypatch.setattr(Network, "_fast_states", watched)
     torch.backends.cuda.matmul.fp32_precision = "tf32"
     try:
         outputs(checkpoint(), "cpu")
@@ -98,10 +98,3 @@ def test_a_machines_workers_take_its_gpus_in_turn(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     assert [own_device(None, rank) for rank in range(3)] == ["cuda:0", "cuda:1", "cuda:0"]
     assert [own_device(name, 1) for name in ("cuda", "cuda:0", "cpu")] == ["cuda:1", "cuda:0", "cpu"]
-
-
-def test_weights_too_large_to_pack_give_the_same_outputs(checkpoint, monkeypatch):
-    expected = outputs(checkpoint(), "cpu")
-    monkeypatch.setattr("lexprobe.models.adapted._LARGEST_PACKED", 0)
-    assert load_model(checkpoint(), cache=False).info.forward.startswith("adapted")
-    assert outputs(checkpoint(), "cpu") == pytest.approx(expected, abs=2e-4)

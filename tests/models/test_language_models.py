@@ -42,22 +42,6 @@ def test_an_architecture_that_cannot_be_adapted_runs_plain(checkpoint):
     assert model.embed(["robin"]).shape == (1, 32)
 
 
-def test_an_adaptation_that_changes_outputs_is_undone(checkpoint, monkeypatch):
-    monkeypatch.setattr("lexprobe.models.adapted.FastLinear.forward", lambda self, x: self._product(x) * 1.01)
-    model = load_model(checkpoint())
-    [[(_, score)]] = model.fill_mask(PROMPTS[:1], top_k=1)
-    assert model.info.forward.startswith("plain")
-    assert score == pytest.approx(plain_log_probs(checkpoint(), PROMPTS[0])[0].max().item(), abs=1e-4)
-
-
-def test_a_platform_without_onednn_gives_the_same_answers(checkpoint, monkeypatch):
-    expected = load_model(checkpoint(), cache=False).fill_mask(PROMPTS)
-    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
-    model = load_model(checkpoint(), cache=False)
-    assert model.info.forward == "adapted (without oneDNN)"
-    assert [dict(r) for r in model.fill_mask(PROMPTS)] == [pytest.approx(dict(r), abs=1e-3) for r in expected]
-
-
 @pytest.mark.parametrize(
     ("prompt", "token"), [("a robin is a [MASK].", "Ġbird"), ("[MASK] is a tree.", "bird")]
 )

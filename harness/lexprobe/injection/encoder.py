@@ -1,90 +1,106 @@
-"""The encoder that injection trains: loaded as lexprobe reads it, and saved for other libraries too."""
+"""The encoder that injection trains. Its vector for a word is the one that scoring reads."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoConfig, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import write_atomically
 from lexprobe.injection.packing import fastest_forward
 from lexprobe.models.causal import CausalLM
-from lexprobe.models.checkpoints import explained, is_sentence_encoder, model_classes
+from lexprobe.models.checkpoints import Checkpoint, explaining_errors, read_checkpoint
+from lexprobe.models.devices import pick_device
+from lexprobe.models.layers import layer_stack
+from lexprobe.models.spec import ModelSpec
 from lexprobe.models.tokens import Tokens
-from lexprobe.models.transformer import CHECK_TEXTS
+from lexprobe.models.transformer import longest_input
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+_CHECK_TEXTS = [
+    "a robin is a bird",
+    "the oak is a tree",
+    "ice cream",
+    "a musical instrument such as a guitar",
+]
+_WHOLE_ONLY = "this model can be trained only as a whole. Leave out --train-layers."
 
 
-class Encoder:
-    """A transformer whose vector for a word is the mean of the word's own tokens."""
-
-    reading: Literal["word", "sentence"] = "word"
+class TrainableEncoder(ABC):
+    reading: Literal["word", "sentence"]
 
     def __init__(
-        self, whole: nn.Module, body: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, prefix: str = ""
+        self,
+        whole: nn.Module,
+        body: PreTrainedModel,
+        tokenizer: PreTrainedTokenizerBase,
+        layer: int | None,
+        prefix: str,
     ) -> None:
+        """`whole` is what is saved. `body` is its transformer, read at `layer` or else at its top."""
         # Without dropout a step is quicker, and a resumed run needs no random state.
-        self.whole: Any = whole.eval()
-        self.body = body
-        self._tokens = Tokens(tokenizer, getattr(body.config, "max_position_embeddings", 512), causal=False)
+        self.whole, self.body = whole.eval(), body
+        self._tokens = Tokens(tokenizer, longest_input(body), causal=False)
         self._prefix = prefix
-        self._encoded: dict[str, tuple[list[int], Tensor]] = {}
-        self._forward = fastest_forward(body, self._tokens.encode(CHECK_TEXTS)["input_ids"])
+        self._encoded: dict[str, tuple[list[int], list[int]]] = {}
+        """For each word, its token ids and which of them are special."""
+        self._sample = self._tokens.encode(_CHECK_TEXTS)["input_ids"]
+        forward = fastest_forward(body, layer, self._sample)
+        if forward is None:
+            raise LexprobeError(_WHOLE_ONLY)
+        self._forward = forward
 
     def prepare(self, words: Sequence[str]) -> set[str]:
         """Tokenise the words that will be encoded. Returns those that the model can't spell."""
         encoded = self._tokens.encode(
             [self._prefix + word for word in words], return_special_tokens_mask=True
         )
-        unknown = set()
-        for word, ids, special in zip(
-            words, encoded["input_ids"], encoded["special_tokens_mask"], strict=True
-        ):
-            own = [not is_special for is_special in special]
-            self._encoded[word] = ids, torch.tensor(own if self.reading == "word" else [True] * len(ids))
-            if all(token == self._tokens.unknown for token, is_own in zip(ids, own, strict=True) if is_own):
-                unknown.add(word)
-        return unknown
+        tokenised = zip(encoded["input_ids"], encoded["special_tokens_mask"], strict=True)
+        self._encoded.update(zip(words, tokenised, strict=True))
+        bare = self._tokens.encode(words, add_special_tokens=False)["input_ids"]
+        return {word for word, ids in zip(words, bare, strict=True) if set(ids) <= {self._tokens.unknown}}
 
     def __call__(self, words: Sequence[str]) -> Tensor:
         """Vectors of length 1, in float32."""
-        ids, counted = zip(*(self._encoded[word] for word in words), strict=True)
         device = self.body.device
         with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
-            states = self._forward(ids)
-        pooled = self._pool(states.float(), pad_sequence(list(counted), batch_first=True).to(device))
-        return nn.functional.normalize(pooled)
+            states = self._states(words)
+        return nn.functional.normalize(self._pool(states.float(), words))
 
-    @contextmanager
-    def lowest(self, layers: int | None) -> Iterator[None]:
-        """Within it, the encoder ends after this many layers."""
-        depth = self.body.config.num_hidden_layers
-        if layers in (None, depth):
-            yield
-            return
-        stack = next(
-            (m for m in self.body.modules() if isinstance(m, nn.ModuleList) and len(m) == depth), None
-        )
-        if stack is None or self.reading == "sentence":
-            raise LexprobeError("this model can be trained only as a whole. Leave out --train-layers.")
-        if layers > depth:
-            raise LexprobeError(f"the model has {depth} layers, so --train-layers can't be {layers}.")
-        upper = list(stack)[layers:]
-        del stack[layers:]
-        try:
-            yield
-        finally:
-            stack.extend(upper)
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
 
-    def save(self, folder: Path, layers: int | None) -> None:
+    @abstractmethod
+    def _pool(self, states: Tensor, words: Sequence[str]) -> Tensor: ...
+
+    def _states(self, words: Sequence[str]) -> Tensor:
+        return self._forward([self._encoded[word][0] for word in words])
+
+    def _padded(self, rows: Sequence[Sequence[int]]) -> Tensor:
+        return pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(self.body.device)
+
+
+class WordMeanEncoder(TrainableEncoder):
+    """A transformer whose vector for a word is the mean of the word's own tokens."""
+
+    reading = "word"
+
+    def __init__(self, checkpoint: Checkpoint, layer: int | None) -> None:
+        self._pretrained, self._layer = checkpoint.module, layer
+        super().__init__(checkpoint.module, checkpoint.module.base_model, checkpoint.tokenizer, layer, "")
+
+    def save(self, folder: Path) -> None:
         """With a head if it came with one. sentence-transformers reads the vector that was trained."""
         tokenizer = self._tokens.tokenizer
-        self.whole.save_pretrained(folder)
+        self._pretrained.save_pretrained(folder)
         tokenizer.save_pretrained(folder)
         # Weights of 0 keep the special tokens out of the mean.
         special = set(tokenizer.all_special_tokens) - {tokenizer.unk_token}
@@ -95,7 +111,7 @@ class Encoder:
                 {"idx": at, "name": str(at), "path": path, "type": f"sentence_transformers.models.{kind}"}
                 for at, (path, kind) in enumerate(stages.items())
             ],
-            "sentence_bert_config.json": {"config_kwargs": {"num_hidden_layers": layers} if layers else {}},
+            "sentence_bert_config.json": self._layer_settings(),
             "1_WordWeights/config.json": {
                 "vocab": vocabulary,
                 "word_weights": dict.fromkeys(sorted(special), 0),
@@ -108,23 +124,80 @@ class Encoder:
         for name, content in files.items():
             write_atomically(folder / name, json.dumps(content))
 
-    def _pool(self, states: Tensor, counted: Tensor) -> Tensor:
+    def _layer_settings(self) -> dict[str, Any]:
+        """How sentence-transformers is to reach the trained layer."""
+        if self._layer is None:
+            return {"config_kwargs": {}}
+        # A model that is cut short is quicker, but a final norm, as ModernBERT's, would change the vector.
+        if not _has_final_norm(self.body, self._sample[0]):
+            return {"config_kwargs": {"num_hidden_layers": self._layer}}
+        output = {"method": "forward", "method_output_name": ["hidden_states", self._layer]}
+        return {"modality_config": {"text": output}, "module_output_name": "token_embeddings"}
+
+    def _pool(self, states: Tensor, words: Sequence[str]) -> Tensor:
+        counted = self._padded([[not is_special for is_special in self._encoded[word][1]] for word in words])
         return (states * counted[..., None]).sum(dim=1)
 
 
-class SentenceEncoder(Encoder):
+class PooledEncoder(TrainableEncoder):
     """A sentence-transformers model, with its own pooling and default prompt."""
 
     reading = "sentence"
 
-    def save(self, folder: Path, layers: int | None) -> None:
-        self.whole.save(str(folder), create_model_card=False)
+    def __init__(self, model: "SentenceTransformer", source: str) -> None:
+        from lexprobe.models.sentence import CHECK_TEXTS, default_prompt, prompt_features
 
-    def _pool(self, states: Tensor, counted: Tensor) -> Tensor:
-        features = {"token_embeddings": states, "attention_mask": counted.long()}
-        for module in list(self.whole)[1:]:
+        refusal = LexprobeError(
+            f"{source} can't be trained: it isn't one transformer followed by pooling of its last layer. "
+            "Give the folder of a transformer inside it, or another model."
+        )
+        body = getattr(model[0], "auto_model", None)
+        if not isinstance(body, PreTrainedModel):
+            raise refusal
+        super().__init__(model, body, model.tokenizer, None, default_prompt(model))
+        self._model, self._prompt_features = model, prompt_features(model, self._prefix)
+        self.prepare(CHECK_TEXTS)
+        with torch.no_grad():
+            scored = model.encode(CHECK_TEXTS, convert_to_tensor=True, show_progress_bar=False)
+            try:
+                trained = self._pool(self._states(CHECK_TEXTS), CHECK_TEXTS)
+            except KeyError as error:  # A module needs more than the last layer's states.
+                raise refusal from error
+        if not torch.allclose(trained, scored, atol=1e-3):
+            raise refusal
+
+    def save(self, folder: Path) -> None:
+        self._model.save(str(folder), create_model_card=False)
+
+    def _pool(self, states: Tensor, words: Sequence[str]) -> Tensor:
+        ids = [self._encoded[word][0] for word in words]
+        mask = self._padded([[1] * len(row) for row in ids])
+        features = {"token_embeddings": states, "input_ids": self._padded(ids), "attention_mask": mask}
+        features |= self._prompt_features
+        for module in list(self._model)[1:]:
             features = module(features)
-        return features["sentence_embedding"]
+        return features["sentence_embedding"][:, : self._model.truncate_dim]
+
+
+def load_encoder(spec: ModelSpec, train_layers: int | None = None) -> TrainableEncoder:
+    # On a processor, the fused attention kernel is the slower one for rows as short as ours.
+    attention = "eager" if pick_device(spec.options.device).type == "cpu" else None
+    with explaining_errors(spec.source):
+        found = read_checkpoint(spec, attention)
+        body = found.module if isinstance(found, Checkpoint) else found.transformers_model
+        depth = 0 if body is None else body.config.get_text_config().num_hidden_layers
+        layer = None if train_layers == depth else train_layers
+        if not isinstance(found, Checkpoint):
+            if layer:
+                raise LexprobeError(_WHOLE_ONLY)
+            return PooledEncoder(found, spec.source)
+        if found.kind is CausalLM:
+            raise LexprobeError(
+                f"{spec.source} is not an encoder. Injection takes BERT's kin and sentence encoders."
+            )
+        if layer and layer > depth:
+            raise LexprobeError(f"the model has {depth} layers, so --train-layers can't be {layer}.")
+        return WordMeanEncoder(found, layer)
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -134,29 +207,13 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
-def load_encoder(base: str, revision: str | None, device: torch.device) -> Encoder:
-    # On a processor, the fused attention kernel is the slower one for rows as short as ours.
-    options = {"dtype": torch.float32, "attn_implementation": "eager" if device.type == "cpu" else None}
-    with explained(base):
-        if is_sentence_encoder(base, revision):
-            from sentence_transformers import SentenceTransformer
+def _has_final_norm(body: PreTrainedModel, ids: Sequence[int]) -> bool:
+    """Whether anything changes the last layer's output before the model returns it."""
+    outputs: list[Tensor] = []
 
-            model = SentenceTransformer(base, device=str(device), revision=revision, model_kwargs=options)
-            if model.transformers_model is None:
-                raise LexprobeError(f"{base} has no transformer to train.")
-            prefix = model.prompts.get(model.default_prompt_name or "") or ""
-            return SentenceEncoder(model, model.transformers_model, model.tokenizer, prefix)
-        config = AutoConfig.from_pretrained(base, revision=revision)
-        auto, kind = model_classes(config)
-        if kind is CausalLM or config.is_encoder_decoder:
-            raise LexprobeError(
-                f"{base} is not an encoder. Injection takes BERT's kin and sentence encoders."
-            )
-        module, report = auto.from_pretrained(base, revision=revision, output_loading_info=True, **options)
-        tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
-    body = module.to(device).base_model
-    missing = [key for key in report["missing_keys"] if "pooler" not in key]
-    if any(body is module or key.startswith(f"{module.base_model_prefix}.") for key in missing):
-        raise LexprobeError(f"{base} lacks some of its weights, such as {min(missing)}. Save it again.")
-    # A head that the library filled at random must not be saved as if it were real.
-    return Encoder(body if missing else module, body, tokenizer)
+    def keep(_module: nn.Module, _inputs: object, output: Tensor | tuple[Tensor, ...]) -> None:
+        outputs.append(output if isinstance(output, Tensor) else output[0])
+
+    with torch.no_grad(), layer_stack(body)[-1].register_forward_hook(keep):
+        returned = body(torch.tensor([ids], device=body.device))[0]
+    return not torch.equal(returned, outputs[0])

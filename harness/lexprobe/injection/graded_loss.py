@@ -13,7 +13,7 @@ from lexprobe.injection.ranking_loss import SCALE, Encode
 from lexprobe.inputs.relations import Relation
 
 MOST_NEGATIVES = 32_768
-"""Among more words than this, a step sets its own against a sample, so that its cost has a bound."""
+"""Among more words than this, a step uses a sample of them, so that its cost has a bound."""
 _WORDS_AT_ONCE = 1024
 
 
@@ -58,6 +58,5 @@ class GradedLoss(nn.Module):
         logits = (SCALE * vectors @ bank.T).float()
         logits[np.arange(len(rows)), columns.searchsorted(rows)] = -torch.inf
         shares = torch.from_numpy(scores.data / scores.sum(axis=1)[scores.row]).to(logits.device)
-        return -(shares * logits.log_softmax(1)[scores.row, columns.searchsorted(scores.col)]).sum() / len(
-            rows
-        )
+        partners = logits.log_softmax(1)[scores.row, columns.searchsorted(scores.col)]
+        return -(shares * partners).sum() / len(rows)

@@ -2,21 +2,30 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from lexprobe.errors import LexprobeError
-from lexprobe.files import digest
+from lexprobe.files import digest, drafting, file_digest, write_atomically
 from lexprobe.inputs.relations import Relation, read_relations, write_relations
-from lexprobe.models.loading import locate
+from lexprobe.models.loading import load, locate
+from lexprobe.models.spec import ModelSpec
+from lexprobe.options import Options
 from lexprobe.progress import notice
-from lexprobe.records import Recipe
+from lexprobe.records import INJECTION_FILE, Recipe
 
 if TYPE_CHECKING:
-    from lexprobe.injection.encoder import Encoder
+    from lexprobe.injection.encoder import TrainableEncoder
 
-MARKER = "lexprobe.json"
+TRAINER_VERSION = 2
+"""Raise it when a recipe would give other weights, so that none built before are taken for its result."""
+
+
+def recipe_identity(base_revision: str | None, pairs: Sequence[Relation], recipe: Recipe) -> str:
+    """All that decides the weights, apart from the trainer's version."""
+    rows = [(pair.word1, pair.word2, pair.score) for pair in _trained_pairs(pairs, recipe)]
+    return digest(base_revision, rows, recipe.model_dump(exclude={"relations"}))
 
 
 def inject(
@@ -28,6 +37,7 @@ def inject(
     revision: str | None = None,
     device: str | None = None,
     columns: Sequence[str] | None = None,
+    trust_code: bool = False,
 ) -> None:
     """Train `base`, a Hub id or a folder, on the pairs in `relations`, and save it as the folder `out`.
 
@@ -36,47 +46,32 @@ def inject(
     pairs = read_relations(Path(relations), columns)
     if recipe.objective == "graded" and not all(pair.score and pair.score > 0 for pair in pairs):
         raise LexprobeError(f"the graded objective needs a score above 0 in every row of {relations}.")
-    if recipe.objective == "graded":
-        # A word's cosine with itself is 1 whatever the weights.
-        pairs = [pair for pair in pairs if pair.word1 != pair.word2]
+    pairs = _trained_pairs(pairs, recipe)
     spec = locate(str(base), Path(), revision)
     if spec.origin not in ("hub", "folder"):
         raise LexprobeError(f"{base} can't be trained. Give a transformer: a Hub id or a checkpoint folder.")
-    settings = recipe.model_dump(exclude={"relations"})
-    identity = digest(spec.revision, [(pair.word1, pair.word2, pair.score) for pair in pairs], settings)
+    spec = replace(spec, options=Options(device=device, trust_code=trust_code))
+    identity = recipe_identity(spec.revision, pairs, recipe)
     out = Path(out).resolve()
     if _is_built(out, identity):
         notice(f"{out} already holds this model.")
         return
-
-    from lexprobe.injection.encoder import load_encoder
-    from lexprobe.injection.graded_loss import GradedLoss
-    from lexprobe.injection.ranking_loss import RankingLoss
-    from lexprobe.injection.training import train
-    from lexprobe.models.devices import pick_device
-
-    out.parent.mkdir(parents=True, exist_ok=True)
     checkpoint = out.with_name(f".{out.name}.{identity}.checkpoint")
-    # Made before training, so that a place which can't be written to costs no time.
-    with TemporaryDirectory(prefix=f".{out.name}.", dir=out.parent):
-        pass
-    encoder = load_encoder(spec.source, spec.revision if spec.origin == "hub" else None, pick_device(device))
-    usable = _spellable(pairs, encoder, relations)
-    with encoder.lowest(recipe.train_layers):
-        objective = RankingLoss(usable) if recipe.objective == "lexfit" else GradedLoss(usable, encoder)
-        train(encoder, objective, recipe, checkpoint)
-
-    with TemporaryDirectory(prefix=f".{out.name}.", dir=out.parent) as scratch:
-        draft = Path(scratch, "model")
-        encoder.save(draft, recipe.train_layers)
+    # Entered before training, so that a place which can't be written to costs no time.
+    with drafting(out) as draft:
+        encoder = _trained(spec, pairs, relations, recipe, checkpoint)
+        encoder.save(draft)
         write_relations(draft / "relations.tsv", pairs)
-        marker = {
+        files = sorted(path for path in draft.rglob("*") if path.is_file())
+        record = {
             "reading": encoder.reading,
             "identity": identity,
             "base": spec.revision,
-            "settings": settings,
+            "settings": recipe.model_dump(exclude={"relations"}),
+            "trainer": TRAINER_VERSION,
+            "files": {path.relative_to(draft).as_posix(): file_digest(path) for path in files},
         }
-        (draft / MARKER).write_text(json.dumps(marker, indent=2))
+        write_atomically(draft / INJECTION_FILE, json.dumps(record, indent=2))
         if not _is_built(out, identity):
             if out.exists():
                 out.rmdir()
@@ -84,16 +79,56 @@ def inject(
     checkpoint.unlink(missing_ok=True)
 
 
+def _trained_pairs(pairs: Sequence[Relation], recipe: Recipe) -> list[Relation]:
+    """The graded loss has no use for a word paired with itself: that cosine is 1 whatever the weights."""
+    return [pair for pair in pairs if recipe.objective != "graded" or pair.word1 != pair.word2]
+
+
+def _trained(
+    spec: ModelSpec, pairs: Sequence[Relation], relations: Path, recipe: Recipe, checkpoint: Path
+) -> "TrainableEncoder":
+    from lexprobe.injection.encoder import load_encoder
+    from lexprobe.injection.graded_loss import GradedLoss
+    from lexprobe.injection.ranking_loss import RankingLoss
+    from lexprobe.injection.training import train
+    from lexprobe.models.devices import pick_device
+
+    if recipe.embedding_learning_rate and pick_device(spec.options.device).type == "mps":
+        # SparseAdam needs sparse_mask, for which torch 2.9 has no MPS kernel.
+        notice("Token embeddings can't be trained on MPS, so this runs on the processor.")
+        spec = replace(spec, options=Options(device="cpu", trust_code=spec.options.trust_code))
+    encoder = load_encoder(spec, recipe.train_layers)
+    usable = _spellable(pairs, encoder, relations)
+    objective = RankingLoss(usable) if recipe.objective == "lexfit" else GradedLoss(usable, encoder)
+    train(encoder, objective, recipe, checkpoint)
+    return encoder
+
+
 def _is_built(out: Path, identity: str) -> bool:
-    """Whether `out` is this very model. Anything else that is there is refused, never replaced."""
+    """Whether `out` is this very model, undamaged. Anything else that is there is refused, never replaced."""
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return False
-    if (out / MARKER).is_file() and json.dumps(identity).encode() in (out / MARKER).read_bytes():
+    try:
+        record = dict(json.loads((out / INJECTION_FILE).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        record = {}
+    advice = "Choose another --out, or remove it."
+    if record.get("identity") != identity:
+        raise LexprobeError(f"{out} exists and isn't this model. {advice}")
+    if record.get("trainer") != TRAINER_VERSION:
+        # It may have no checksums, so loading it is the one proof to be had.
+        load(ModelSpec("folder", str(out)))
+        notice(f"Another version of lexprobe built {out}. Remove it to have this version build it.")
         return True
-    raise LexprobeError(f"{out} exists and isn't this model. Choose another --out, or remove it.")
+    for name, checksum in record["files"].items():
+        if not (out / name).is_file() or file_digest(out / name) != checksum:
+            raise LexprobeError(
+                f"{out} held this model, but its {name} has since been changed or damaged. {advice}"
+            )
+    return True
 
 
-def _spellable(pairs: Sequence[Relation], encoder: "Encoder", path: Path) -> list[Relation]:
+def _spellable(pairs: Sequence[Relation], encoder: "TrainableEncoder", path: Path) -> list[Relation]:
     words = sorted({word for pair in pairs for word in (pair.word1, pair.word2)})
     unknown = encoder.prepare(words) if words else set()
     usable = [pair for pair in pairs if not unknown & {pair.word1, pair.word2}]

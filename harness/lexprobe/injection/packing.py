@@ -14,9 +14,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
+from lexprobe.models.layers import layer_stack, states_at
+
 TokenIds = Sequence[Sequence[int]]
 Forward = Callable[[TokenIds], Tensor]
-"""Gives the last layer's states as (text, token, dimension). States past a text's end mean nothing."""
+"""Gives one layer's states as (text, token, dimension). States past a text's end mean nothing."""
 
 _ROW = 32
 
@@ -48,13 +50,21 @@ def _padded_ids(model: PreTrainedModel, texts: TokenIds) -> tuple[Tensor, Tensor
     return ids, torch.arange(ids.shape[1]) < torch.tensor([len(text) for text in texts])[:, None]
 
 
-def padded_forward(model: PreTrainedModel, texts: TokenIds) -> Tensor:
+def _states(model: PreTrainedModel, layer: int | None, ids: Tensor, **features: Tensor) -> Tensor:
+    def run() -> Tensor:
+        on_device = {name: value.to(model.device) for name, value in features.items()}
+        top: Tensor = model(ids.to(model.device), **on_device)[0]
+        return top
+
+    return run() if layer is None else states_at(layer_stack(model), [layer], run)[layer]
+
+
+def padded_forward(model: PreTrainedModel, layer: int | None, texts: TokenIds) -> Tensor:
     ids, real = _padded_ids(model, texts)
-    states: Tensor = model(ids.to(model.device), attention_mask=real.long().to(model.device))[0]
-    return states
+    return _states(model, layer, ids, attention_mask=real.long())
 
 
-def packed_forward(model: PreTrainedModel, first_position: int, texts: TokenIds) -> Tensor:
+def packed_forward(model: PreTrainedModel, layer: int | None, first_position: int, texts: TokenIds) -> Tensor:
     ids, real = _padded_ids(model, texts)
     width = max(_ROW, ids.shape[1])
     positions = torch.arange(ids.shape[1]).expand_as(ids)
@@ -62,25 +72,28 @@ def packed_forward(model: PreTrainedModel, first_position: int, texts: TokenIds)
     rows = int(slots.max()) // width + 1
 
     def laid_out(values: Tensor) -> Tensor:
-        grid = values.new_zeros(rows * width).index_put_((slots[real],), values[real])
-        return grid.view(rows, width).to(model.device)
+        return values.new_zeros(rows * width).index_put_((slots[real],), values[real]).view(rows, width)
 
     owners = laid_out(torch.arange(1, len(texts) + 1)[:, None].expand_as(ids))
     apart = owners[:, None, :, None] != owners[:, None, None, :]
     mask = torch.where(apart, -torch.inf, 0.0)
-    output = model(laid_out(ids), attention_mask=mask, position_ids=laid_out(positions) + first_position)
-    states: Tensor = output[0]
+    states = _states(
+        model, layer, laid_out(ids), attention_mask=mask, position_ids=laid_out(positions) + first_position
+    )
     return torch.nn.functional.embedding(slots.to(model.device), states.flatten(0, 1))
 
 
-def fastest_forward(model: PreTrainedModel, sample: TokenIds) -> Forward:
-    """The packed pass where it gives the library's own answer on `sample`, else the padded one."""
-    real = _padded_ids(model, sample)[1].to(model.device)
+def fastest_forward(model: PreTrainedModel, layer: int | None, sample: TokenIds) -> Forward | None:
+    """The quickest pass that gives the library's own states on `sample`, at `layer` or else at the top."""
+    padded = partial(padded_forward, model, layer)
+    # RoBERTa and its kin count positions from the one after the padding's id.
+    passes = [*(partial(packed_forward, model, layer, first) for first in (0, _padding(model) + 1)), padded]
+    ids, real = (each.to(model.device) for each in _padded_ids(model, sample))
     with torch.no_grad():
-        expected = padded_forward(model, sample)[real]
-        # RoBERTa and its kin count positions from the one after the padding's id.
-        for first_position in (0, _padding(model) + 1):
+        output = model(ids, attention_mask=real.long(), output_hidden_states=True)
+        expected = output[0] if layer is None else output.hidden_states[layer]
+        for forward in passes:
             with suppress(TypeError, ValueError, RuntimeError, IndexError):
-                if torch.allclose(packed_forward(model, first_position, sample)[real], expected, atol=1e-3):
-                    return partial(packed_forward, model, first_position)
-    return partial(padded_forward, model)
+                if torch.allclose(forward(sample)[real], expected[real], atol=1e-3):
+                    return forward
+    return None

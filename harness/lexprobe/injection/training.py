@@ -13,7 +13,7 @@ from torch.optim import AdamW, Optimizer, SparseAdam
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import replacing
-from lexprobe.injection.encoder import Encoder
+from lexprobe.injection.encoder import TrainableEncoder
 from lexprobe.injection.ranking_loss import Encode
 from lexprobe.progress import notice, progress
 from lexprobe.records import Recipe
@@ -33,7 +33,7 @@ class Objective(Protocol):
     def loss(self, batch: Any, encode: Encode) -> Tensor: ...
 
 
-def train(encoder: Encoder, objective: Objective, recipe: Recipe, checkpoint: Path) -> float:
+def train(encoder: TrainableEncoder, objective: Objective, recipe: Recipe, checkpoint: Path) -> float:
     """Returns the last epoch's mean loss."""
     optimisers = _optimisers(encoder, recipe)
     parts: list[Any] = [encoder.whole, objective, *optimisers]
@@ -69,7 +69,7 @@ def _schedule(step: int, steps: int) -> float:
     return min((step + 1) / (_WARM_UP * steps), (steps - step) / ((1 - _WARM_UP) * steps), 1)
 
 
-def _optimisers(encoder: Encoder, recipe: Recipe) -> list[Optimizer]:
+def _optimisers(encoder: TrainableEncoder, recipe: Recipe) -> list[Optimizer]:
     table = encoder.body.get_input_embeddings()
     assert isinstance(table, nn.Embedding)
     # A step touches few of the table's rows, so a dense update of it would be mostly waste.

@@ -1,122 +1,227 @@
-"""Loading a Hub model or a checkpoint folder as the kind of model that its weights support."""
+"""The one loader of transformers, for scoring and for injection. What it returns is whole and finite."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 
 import torch
 import transformers
-from safetensors import SafetensorError
+from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.models.auto import modeling_auto
-from transformers.utils.hub import cached_file
 
-from lexprobe.errors import LexprobeError, UnavailableError
+from lexprobe.errors import LexprobeError
 from lexprobe.models.causal import CausalLM
-from lexprobe.models.devices import pick_device, room_for_weights
+from lexprobe.models.devices import is_out_of_memory, pick_device
+from lexprobe.models.hub import hub_folder
+from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.masked import MaskedLM
+from lexprobe.models.soundness import check_finite, check_tokenizer, check_whole, reads_left_to_right
 from lexprobe.models.spec import ModelSpec
 from lexprobe.models.transformer import Transformer
+from lexprobe.records import INJECTION_FILE
 
 if TYPE_CHECKING:
-    from lexprobe.models.sentence import SentenceEncoder
-
-
-@room_for_weights()
-def load_checkpoint(spec: ModelSpec) -> "Transformer | SentenceEncoder":
-    device = pick_device(spec.options.device)
-    options: dict[str, Any] = {
-        "revision": spec.revision if spec.origin == "hub" else None,
-        "trust_remote_code": spec.options.trust_code,
-    }
-    dtype = getattr(torch, spec.options.precision)
-    with explained(spec.source):
-        if spec.pooling is None and is_sentence_encoder(spec.source, options["revision"]):
-            from sentence_transformers import SentenceTransformer
-
-            from lexprobe.models.sentence import SentenceEncoder
-
-            encoder = SentenceTransformer(
-                spec.source, device=str(device), model_kwargs={"dtype": dtype}, **options
-            )
-            return SentenceEncoder(encoder.to(dtype), spec)
-        config = transformers.AutoConfig.from_pretrained(spec.source, **options)
-        if config.is_encoder_decoder:
-            raise LexprobeError(f"{spec.source} is an encoder-decoder. Wrap it in an object with embed().")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(spec.source, **options)
-        if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise LexprobeError(
-                f"{spec.source} has no tokenizer files. Save the tokenizer beside the weights."
-            )
-        auto, kind = model_classes(config)
-        module, report = auto.from_pretrained(
-            spec.source, config=config, dtype=dtype, output_loading_info=True, **options
-        )
-    base = "" if module.base_model is module else f"{module.base_model_prefix}."
-    missing = sorted(key for key in report["missing_keys"] if "pooler" not in key)
-    if lost := [key for key in missing if key.startswith(base)]:
-        raise LexprobeError(
-            f"{spec.source} lacks {len(lost)} of its weights, such as {lost[0]}. Save it again."
-        )
-    if missing:
-        head = ".".join(missing[0].split(".")[:-1][:2])
-        return Transformer(
-            module.base_model.to(device), tokenizer, spec, f"has no {_HEADS[kind]} ({head}.* is missing)"
-        )
-    if kind is MaskedLM and tokenizer.mask_token is None:
-        return Transformer(module.base_model.to(device), tokenizer, spec, "has no mask token")
-    return kind(module.to(device), tokenizer, spec, "has no language-model head")
-
+    from sentence_transformers import SentenceTransformer
 
 _HEADS: dict[type[Transformer], str] = {MaskedLM: "masked-LM head", CausalLM: "language-model head"}
 
 
-def model_classes(config: transformers.PreTrainedConfig) -> tuple[Any, type[Transformer]]:
+@dataclass(frozen=True)
+class Checkpoint:
+    """A transformer, with its language-model head only if that can be used."""
+
+    module: PreTrainedModel
+    tokenizer: PreTrainedTokenizerBase
+    kind: type[Transformer]
+    lacks: str = "has no language-model head"
+
+
+def load_checkpoint(spec: ModelSpec) -> LoadedModel:
+    with explaining_errors(spec.source):
+        found = read_checkpoint(spec)
+        if isinstance(found, Checkpoint):
+            return found.kind(found.module, found.tokenizer, spec, found.lacks)
+        from lexprobe.models.sentence import SentenceEncoder
+
+        return SentenceEncoder(found, spec)
+
+
+def read_checkpoint(spec: ModelSpec, attention: str | None = None) -> "Checkpoint | SentenceTransformer":
+    """The library's own objects, on their device. Call it within `explaining_errors`."""
+    device = pick_device(spec.options.device)
+    folder = hub_folder(spec.source, spec.revision) if spec.origin == "hub" else Path(spec.source)
+    if (folder / "adapter_config.json").exists():
+        raise LexprobeError(
+            f"{spec.source} is a PEFT adapter, such as LoRA, and not a whole model. "
+            "Merge it into its base with merge_and_unload(), and save that with its tokenizer."
+        )
+    options = {"dtype": getattr(torch, spec.options.precision), "attn_implementation": attention}
+    if spec.pooling is None and _is_sentence_encoder(folder):
+        return _read_sentence_encoder(folder, spec, device, options)
+    checkpoint = _read_transformer(folder, spec, options)
+    check_finite(spec.source, checkpoint.module)
+    torch.nn.Module.to(checkpoint.module, device)
+    return checkpoint
+
+
+@contextmanager
+def explaining_errors(source: str) -> Iterator[None]:
+    """Silence the library's report of unused weights, and turn its errors into one message."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except LexprobeError:
+        raise
+    except Exception as error:  # A damaged file or an unusual architecture can fail in any way.
+        raise LexprobeError(f"{source} {_explanation(error)}") from error
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+
+
+def _explanation(error: Exception) -> str:
+    if isinstance(error, RuntimeError) and is_out_of_memory(error):
+        return "doesn't fit in the device's memory. Try --precision bfloat16 or --device cpu."
+    if "trust_remote_code" in str(error):
+        return "needs its own code. If you trust it, add --trust-code."
+    cause = str(error).strip().partition("\n")[0].rstrip(".")
+    return (
+        f"can't be loaded ({type(error).__name__}: {cause}). Save or download it again. "
+        "If it is an unusual kind of model, wrap it in an object with embed()."
+    )
+
+
+def _is_sentence_encoder(folder: Path) -> bool:
+    """An injected model has sentence-transformers' files too, but is read by its baseline's rule."""
+    return (folder / "modules.json").exists() and _settings(folder / INJECTION_FILE).get("reading") != "word"
+
+
+def _settings(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+
+
+def _read_sentence_encoder(
+    folder: Path, spec: ModelSpec, device: torch.device, options: dict[str, Any]
+) -> "SentenceTransformer":
+    from sentence_transformers import SentenceTransformer
+
+    # The library would drop the modules of any other type, and put mean pooling in their place.
+    saved_as = _settings(folder / "config_sentence_transformers.json").get(
+        "model_type", "SentenceTransformer"
+    )
+    if saved_as != "SentenceTransformer":
+        raise LexprobeError(
+            f"{spec.source} is a {saved_as}, which gives no single dense vector for a word. "
+            "Add --pooling word to read its transformer alone, or wrap it in an object with embed()."
+        )
+    with _checking_each_transformer(spec.source):
+        encoder = SentenceTransformer(
+            str(folder), device=str(device), trust_remote_code=spec.options.trust_code, model_kwargs=options
+        )
+    for module in encoder.modules():
+        parts = getattr(module, "tokenizer", None), getattr(module, "auto_model", None)
+        if isinstance(parts[0], PreTrainedTokenizerBase) and isinstance(parts[1], PreTrainedModel):
+            check_tokenizer(spec.source, parts[0], parts[1])
+    encoder.to(options["dtype"])
+    check_finite(spec.source, encoder)
+    return encoder.eval()
+
+
+@contextmanager
+def _checking_each_transformer(source: str) -> Iterator[None]:
+    """sentence-transformers doesn't pass on which weights were missing, so its loads are intercepted."""
+    load = vars(PreTrainedModel)["from_pretrained"].__func__
+
+    def checked(
+        cls: type[PreTrainedModel], *args: Any, output_loading_info: bool = False, **options: Any
+    ) -> Any:
+        _refuse_quantised(source, options.get("config"))
+        module, report = load(
+            cls, *args, output_loading_info=True, **options | {"ignore_mismatched_sizes": True}
+        )
+        check_whole(source, report["missing_keys"], report)
+        return (module, report) if output_loading_info else module
+
+    with patch.object(PreTrainedModel, "from_pretrained", classmethod(checked)):
+        yield
+
+
+def _read_transformer(folder: Path, spec: ModelSpec, options: dict[str, Any]) -> Checkpoint:
+    source, trusted = spec.source, spec.options.trust_code
+    if not (folder / "config.json").exists():
+        raise LexprobeError(
+            f"{source} has no transformer at its top. If it is a sentence encoder, leave out --layer and "
+            "--pooling, or give the subfolder that holds its transformer."
+        )
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=trusted)
+    _refuse_quantised(source, config)
+    auto, kind = _model_classes(source, config)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=trusted)
+    module, report = auto.from_pretrained(
+        folder,
+        config=config,
+        trust_remote_code=trusted,
+        output_loading_info=True,
+        ignore_mismatched_sizes=True,  # So that they are in the report, for check_whole to name.
+        **options,
+    )
+    body = module.base_model
+    prefix = "" if body is module else f"{module.base_model_prefix}."
+    check_whole(source, [key for key in report["missing_keys"] if key.startswith(prefix)], report)
+    if kind is Transformer:
+        # CLIP and its kin pair a text model with one for images.
+        module = body = getattr(module, "text_model", module)
+    check_tokenizer(source, tokenizer, body)
+    if lacks := _unusable_head(module, tokenizer, kind, report["missing_keys"]):
+        return Checkpoint(body, tokenizer, Transformer, lacks)
+    return Checkpoint(module, tokenizer, kind)
+
+
+def _unusable_head(
+    module: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    kind: type[Transformer],
+    missing: Iterable[str],
+) -> str | None:
+    if key := min((key for key in missing if "pooler" not in key), default=None):
+        head = ".".join(key.split(".")[:-1][:2])
+        return f"has no {_HEADS[kind]} ({head}.* is missing)"
+    if kind is MaskedLM and tokenizer.mask_token is None:
+        return "has no mask token"
+    if kind is CausalLM and not reads_left_to_right(module):
+        return "neither fills a mask nor reads left to right"
+    return None
+
+
+def _model_classes(source: str, config: PreTrainedConfig) -> tuple[Any, type[Transformer]]:
     """BERT and its kin have both heads in the library; the checkpoint says if it is a decoder."""
-    own_code = getattr(config, "auto_map", {})
+    if any(name.endswith("T5EncoderModel") for name in config.architectures or ()):
+        return transformers.AutoModelForTextEncoding, Transformer
+    if config.is_encoder_decoder:
+        raise LexprobeError(f"{source} is an encoder-decoder. Wrap it in an object with embed().")
+    custom = getattr(config, "auto_map", {})
     masked = (
         config.model_type in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
-        or "AutoModelForMaskedLM" in own_code
+        or "AutoModelForMaskedLM" in custom
     )
     if masked and not getattr(config, "is_decoder", False):
         return transformers.AutoModelForMaskedLM, MaskedLM
     if (
         config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
-        or "AutoModelForCausalLM" in own_code
+        or "AutoModelForCausalLM" in custom
     ):
         return transformers.AutoModelForCausalLM, CausalLM
     return transformers.AutoModel, Transformer
 
 
-def is_sentence_encoder(source: str, revision: Any) -> bool:
-    """An injected model has sentence-transformers' files too, but is read by its baseline's rule."""
-
-    def find(name: str) -> str | None:
-        return cached_file(source, name, revision=revision, _raise_exceptions_for_missing_entries=False)
-
-    if not find("modules.json"):
-        return False
-    marker = find("lexprobe.json")
-    return not marker or json.loads(Path(marker).read_bytes()).get("reading") != "word"
-
-
-@contextmanager
-def explained(source: str) -> Iterator[None]:
-    """Silence the library's report of unused weights, and turn its errors into one message."""
-    logging = transformers.logging
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    except (OSError, ValueError, SafetensorError, UnpicklingError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        if "trust_remote_code" in str(error):
-            raise LexprobeError(f"{source} needs its own code. If you trust it, add --trust-code.") from error
-        raise (UnavailableError if isinstance(error, OSError) else LexprobeError)(
-            f"{source} can't be loaded: {cause}"
-        ) from error
-    finally:
-        logging.set_verbosity(verbosity)
+def _refuse_quantised(source: str, config: object) -> None:
+    if getattr(config, "quantization_config", None):
+        raise LexprobeError(
+            f"{source} is quantised, so it can't be run at the precision that a result records. "
+            "Give the unquantised model, or wrap this one in an object with embed() or fill_mask()."
+        )

@@ -61,24 +61,13 @@ def is_out_of_memory(error: RuntimeError) -> bool:
 
 
 @contextmanager
-def room_for_weights() -> Iterator[None]:
-    try:
-        yield
-    except RuntimeError as error:
-        if not is_out_of_memory(error):
-            raise
-        raise LexprobeError(
-            "the model doesn't fit in the device's memory. Try --precision bfloat16 or --device cpu."
-        ) from error
-
-
-@contextmanager
 def exact_inference(device: torch.device) -> Iterator[None]:
     """A caller's autocast or TF32, which some GPU images turn on, would be cached as float32."""
     libraries: tuple[Any, ...] = torch.backends.cuda, torch.backends.mkldnn
     backends = [library.matmul for library in libraries]
-    own, overall = [backend.fp32_precision for backend in backends], "highest"
-    with suppress(RuntimeError):  # It can't be read once a backend's own has been set apart from it.
+    precisions = [backend.fp32_precision for backend in backends]
+    overall = "highest"
+    with suppress(RuntimeError):  # It can't be read once one backend has been set apart from it.
         overall = torch.get_float32_matmul_precision()
     torch.set_float32_matmul_precision("highest")
     try:
@@ -86,7 +75,7 @@ def exact_inference(device: torch.device) -> Iterator[None]:
             yield
     finally:
         torch.set_float32_matmul_precision(overall)
-        for backend, precision in zip(backends, own, strict=True):
+        for backend, precision in zip(backends, precisions, strict=True):
             backend.fp32_precision = precision
 
 

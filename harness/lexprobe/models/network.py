@@ -1,147 +1,205 @@
-"""A transformers model, run only as far and at as many tokens as a question needs."""
+"""A transformers model, run only as far and at as many tokens as a question needs.
+
+Every such shortcut is first tried on a few samples, and is taken only if it gives the library's own output.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from transformers import PreTrainedModel
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils import ModelOutput
 
-from lexprobe.models.adapted import Adaptation, Focus, Rows, can_pack
+from lexprobe.errors import LexprobeError
+from lexprobe.models.adapted import Adaptation, LayerRows, Rows
 from lexprobe.models.batches import Batch, Batcher, Input
+from lexprobe.models.devices import exact_inference, is_out_of_memory
+from lexprobe.models.kernels import fastest_kernel
+from lexprobe.models.layers import layer_stack, states_at
 
 _TOLERANCES = {torch.float32: 1e-4, torch.float16: 2e-2, torch.bfloat16: 1e-1}
 
 
-class _Enough(Exception):
-    """Ends a forward pass at the last layer that is wanted."""
-
-
 class Network:
-    def __init__(self, module: PreTrainedModel, batch_size: int | None, *, head: bool, causal: bool) -> None:
+    def __init__(
+        self,
+        module: PreTrainedModel,
+        tokenizer: PreTrainedTokenizerBase,
+        batch_size: int | None,
+        *,
+        head: bool,
+        causal: bool,
+    ) -> None:
         self.module = module.eval()
         self.device = module.device
-        self.depth: int = module.config.num_hidden_layers
         self.batcher = Batcher(self.device, batch_size)
-        self.forward = "plain"
-        self._head, self._causal = head, causal
-        self._layers: list[nn.Module] = []
-        self._foci: list[Focus] = []
-
-    def adapt(self, samples: Sequence[Input]) -> None:
-        """Switch to the fast path if it gives the plain model's outputs on `samples`."""
-        stacks = [m for m in self.module.modules() if isinstance(m, nn.ModuleList) and len(m) == self.depth]
-        if not stacks:
-            self.forward = "plain (its layers are not one stack)"
-            return
-        packed = can_pack(next(self.module.parameters()))
-        expected = self._outputs(samples)
-        adaptation = Adaptation()
-        self._layers, self._foci = list(stacks[0]), [Focus() for _ in stacks[0]]
-        try:
-            for layer, focus in zip(self._layers, self._foci, strict=True):
-                adaptation.adapt(layer, focus)
-            if packed:
-                adaptation.adapt(self.module, Focus())
-            for plain, fast in zip(expected, self._outputs(samples), strict=True):
-                if not self.agrees(plain, fast):
-                    raise ValueError("its outputs changed")
-        except Exception as error:  # An architecture that we have never seen can fail in any way.
-            adaptation.undo()
-            self._layers, self._foci = [], []
-            self.forward = f"plain (the adapted model failed its check: {type(error).__name__})"
-        else:
-            self.forward = "adapted" if packed else "adapted (without oneDNN)"
-
-    def agrees(self, plain: Tensor, fast: Tensor) -> bool:
-        bound = _TOLERANCES[self.module.dtype] * plain.abs().max()
-        return plain.shape == fast.shape and bool((plain - fast).abs().max() <= bound)
+        self._dtype, self._causal = module.dtype, causal
+        self._sample = _sample_batch(tokenizer)
+        self._stack = layer_stack(module)
+        self._rows: list[LayerRows] = []
+        self._checked_layers: dict[tuple[int, ...], bool] = {}
+        with exact_inference(self.device):
+            hidden = self._hidden_states(self._sample)
+            # Funnel's middle layers have fewer states than there are tokens, and so none for a word.
+            self._readable = [
+                at for at, each in enumerate(hidden) if each.shape[:2] == self._sample.ids.shape
+            ]
+            self.depth = len(self._readable) - 1
+            self.width = max(hidden[at].shape[-1] for at in self._readable)
+            self._expected_states = self._select([hidden[at] for at in self._readable], self._sample)
+            log_probs = self._plain_log_probs(self._sample) if head else None
+        self._vocabulary_size = 0 if log_probs is None else log_probs.shape[1]
+        self.forward = self._adapt(log_probs)
+        """How the model is run, for a result's record."""
+        self._skips_logits = (
+            bool(self._rows)
+            and log_probs is not None
+            and self.reproduces(log_probs, partial(self._fast_log_probs, self._sample))
+        )
 
     def log_probs(self, inputs: Sequence[Input]) -> Iterator[tuple[Batch, Tensor]]:
         """Per batch, a distribution over the vocabulary for each wanted position."""
-        size = self.module.config.vocab_size
-        return self.batcher.map(
-            self._log_probs, inputs, lambda each: size * len(each.positions if self._layers else each.ids)
-        )
+
+        def logits(each: Input) -> int:
+            return self._vocabulary_size * len(each.positions if self._skips_logits else each.ids)
+
+        return self.batcher.map(self._log_probs, inputs, logits)
 
     def states(self, inputs: Sequence[Input], layers: Sequence[int]) -> Iterator[tuple[Batch, Tensor]]:
         """Per batch, the hidden states by layer and wanted position."""
-        return self.batcher.map(lambda batch: self._states(batch, layers), inputs)
+        key = tuple(layers)
+        if key not in self._checked_layers:
+            self._checked_layers[key] = bool(self._rows) and self.reproduces(
+                self._expected_states[list(layers)], partial(self._fast_states, self._sample, layers)
+            )
+        read = self._fast_states if self._checked_layers[key] else self._plain_states
+        return self.batcher.map(lambda batch: finite(read(batch, layers)), inputs)
+
+    def reproduces(self, expected: Tensor, run: Callable[[], Tensor]) -> bool:
+        """Whether each vector that `run` gives is the expected one, but for rounding."""
+        try:
+            with exact_inference(self.device):
+                found = run()
+        except Exception as error:  # An architecture that we have never seen can fail in any way.
+            if isinstance(error, RuntimeError) and is_out_of_memory(error):
+                raise
+            return False
+        bound = _TOLERANCES[self._dtype] * expected.abs().amax(dim=-1, keepdim=True)
+        return found.shape == expected.shape and bool(((found - expected).abs() <= bound).all())
 
     @contextmanager
-    def focused(self, batch: Batch, top: int) -> Iterator[None]:
-        """Within it, layer `top` is right only at the batch's wanted positions."""
-        if self._foci and top:
-            repeats = self._rows_of(_prefix_codes(batch.ids) if self._causal else _token_codes(batch))
-            for focus in self._foci if self._causal else []:
-                focus.into_attention = focus.after_attention = repeats
-            self._foci[0].into_attention = repeats
+    def skipping_rows(self, batch: Batch, top: int) -> Iterator[None]:
+        """Within it, repeated tokens are computed once, and layer `top` only at the wanted positions."""
+        if self._rows and top:
+            repeats = self._distinct(_prefix_codes(batch.ids) if self._causal else _token_codes(batch))
+            self._rows[0].before_attention = repeats
+            if self._causal:
+                for rows in self._rows:
+                    rows.before_attention = rows.after_attention = repeats
             if len(batch.wanted) < batch.ids.size:
-                spread = np.zeros(batch.ids.size, dtype=np.int64)
-                spread[batch.wanted] = np.arange(len(batch.wanted))
-                self._foci[top - 1].after_attention = Rows(self._tensor(batch.wanted), self._tensor(spread))
+                sources = np.zeros(batch.ids.size, dtype=np.int64)
+                sources[batch.wanted] = np.arange(len(batch.wanted))
+                self._rows[top - 1].after_attention = Rows(self._tensor(batch.wanted), self._tensor(sources))
         try:
             yield
         finally:
-            for focus in self._foci:
-                focus.into_attention = focus.after_attention = None
+            for rows in self._rows:
+                rows.before_attention = rows.after_attention = None
+
+    def _adapt(self, log_probs: Tensor | None) -> str:
+        """Swap in the faster linear layers, unless that changes the samples' outputs."""
+        if len(self._stack) != self.depth:
+            return "plain (its layers are not one stack)"
+        kernel = fastest_kernel(self.device, self._dtype)
+        adaptation = Adaptation(kernel)
+        rows = [adaptation.adapt(layer) for layer in self._stack]
+        if kernel != "torch":
+            adaptation.adapt(self.module)
+        states = partial(self._plain_states, self._sample, range(self.depth + 1))
+        if self.reproduces(self._expected_states, states) and (
+            log_probs is None or self.reproduces(log_probs, partial(self._plain_log_probs, self._sample))
+        ):
+            self._rows = rows
+            return f"adapted ({kernel})"
+        adaptation.undo()
+        return "plain (the adapted model failed its check)"
 
     def _log_probs(self, batch: Batch) -> Tensor:
-        wanted = self._tensor(batch.wanted)
-        if not self._layers:
-            logits = self._call(self.module, batch).logits.flatten(0, 1)[wanted]
-        else:
+        log_probs = self._fast_log_probs(batch) if self._skips_logits else self._plain_log_probs(batch)
+        # The softmax spreads one bad logit over its whole row.
+        finite(log_probs[:, 0].exp())
+        return log_probs
 
-            def narrow(_module: nn.Module, _inputs: object, output: Any) -> None:
-                output.last_hidden_state = output.last_hidden_state.flatten(0, 1)[wanted][None]
-
-            with self.focused(batch, self.depth), self.module.base_model.register_forward_hook(narrow):
-                logits = self._call(self.module, batch).logits[0]
+    def _plain_log_probs(self, batch: Batch) -> Tensor:
+        logits = self._at_wanted(self._call(self.module, batch)["logits"], batch)
         return torch.log_softmax(logits, dim=-1, dtype=torch.float32)
 
-    def _states(self, batch: Batch, layers: Sequence[int]) -> Tensor:
-        wanted, top = self._tensor(batch.wanted), max(layers)
-        if not self._layers:
-            hidden = self._call(self.module.base_model, batch, output_hidden_states=True).hidden_states
-            return torch.stack([hidden[layer].flatten(0, 1)[wanted] for layer in layers]).float()
-        found: dict[int, Tensor] = {}
+    def _fast_log_probs(self, batch: Batch) -> Tensor:
+        def narrow(_module: nn.Module, _inputs: object, output: ModelOutput) -> None:
+            output["last_hidden_state"] = self._at_wanted(output["last_hidden_state"], batch)[None]
 
-        def keep(layer: int) -> Callable[[nn.Module, tuple[Tensor, ...]], None]:
-            def hook(_module: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-                found[layer] = inputs[0].flatten(0, 1)[wanted]
-                if layer == top:
-                    raise _Enough
+        with self.skipping_rows(batch, self.depth), self.module.base_model.register_forward_hook(narrow):
+            logits = self._call(self.module, batch)["logits"][0]
+        return torch.log_softmax(logits, dim=-1, dtype=torch.float32)
 
-            return hook
+    def _plain_states(self, batch: Batch, layers: Sequence[int]) -> Tensor:
+        hidden = self._hidden_states(batch)
+        return self._select([hidden[self._readable[layer]] for layer in layers], batch)
 
-        with self.focused(batch, top), ExitStack() as hooks, suppress(_Enough):
-            for layer in set(layers) - {self.depth}:
-                hooks.enter_context(self._layers[layer].register_forward_pre_hook(keep(layer)))
-            found[top] = self._call(self.module.base_model, batch).last_hidden_state.flatten(0, 1)[wanted]
-        return torch.stack([found[layer] for layer in layers]).float()
+    def _fast_states(self, batch: Batch, layers: Sequence[int]) -> Tensor:
+        with self.skipping_rows(batch, max(layers)):
+            hidden = states_at(self._stack, layers, lambda: self._call(self.module.base_model, batch)[0])
+        return self._select([hidden[layer] for layer in layers], batch)
 
-    def _call(self, module: nn.Module, batch: Batch, **options: bool) -> Any:
+    def _hidden_states(self, batch: Batch) -> Sequence[Tensor]:
+        output = self._call(self.module.base_model, batch, output_hidden_states=True)
+        return list(output["hidden_states"])
+
+    def _select(self, hidden: Sequence[Tensor], batch: Batch) -> Tensor:
+        """By layer and wanted position. Zeros fill out a narrower layer, such as OPT-350m's last."""
+        selected = torch.zeros(len(hidden), len(batch.wanted), self.width, device=self.device)
+        for layer, states in enumerate(hidden):
+            selected[layer, :, : states.shape[-1]] = self._at_wanted(states, batch)
+        return selected
+
+    def _at_wanted(self, outputs: Tensor, batch: Batch) -> Tensor:
+        # Some models pad their input to a whole attention window.
+        return outputs[:, : batch.ids.shape[1]].flatten(0, 1).index_select(0, self._tensor(batch.wanted))
+
+    def _call(self, module: nn.Module, batch: Batch, **options: bool) -> ModelOutput:
         if self._causal:
             options["use_cache"] = False
-        return module(**batch.features(self.device), **options, return_dict=True)
+        output: ModelOutput = module(**batch.features(self.device), **options, return_dict=True)
+        return output
 
-    def _outputs(self, samples: Sequence[Input]) -> list[Tensor]:
-        runs = [self.states(samples, range(self.depth + 1))]
-        if self._head:
-            runs.append(self.log_probs(samples))
-        # Row by row, since the plain and the adapted model may cut their batches differently.
-        return [row for run in runs for _, output in run for row in output.unbind(-2)]
-
-    def _rows_of(self, codes: NDArray[np.int64]) -> Rows | None:
-        """Tokens with the same code are computed once."""
-        _, first, spread = np.unique(codes.ravel(), return_index=True, return_inverse=True)
-        return Rows(self._tensor(first), self._tensor(spread)) if len(first) < 0.9 * codes.size else None
+    def _distinct(self, codes: NDArray[np.int64]) -> Rows | None:
+        """One token for each code, if that saves enough to pay for the copying."""
+        _, first, sources = np.unique(codes.ravel(), return_index=True, return_inverse=True)
+        return Rows(self._tensor(first), self._tensor(sources)) if len(first) < 0.9 * codes.size else None
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self.device)
+
+
+def finite(outputs: Tensor) -> Tensor:
+    if not outputs.sum(dtype=torch.float32).isfinite():
+        raise LexprobeError(
+            "the model's output holds NaN or infinity. Use --precision float32, or an earlier checkpoint."
+        )
+    return outputs
+
+
+def _sample_batch(tokenizer: PreTrainedTokenizerBase) -> Batch:
+    """Its rows share tokens and want only some positions, so that every shortcut is taken."""
+    ids = tokenizer.encode("a robin is a type of bird")
+    rows = sorted([ids, ids[:3] + ids[:2:-1], ids[:1] + ids[:0:-1]])
+    inputs = [Input(tuple(row), range(1 + at % 2, len(row), 2)) for at, row in enumerate(rows)]
+    return Batch.of(inputs, list(range(len(inputs))))
 
 
 def _token_codes(batch: Batch) -> NDArray[np.int64]:

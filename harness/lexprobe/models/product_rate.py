@@ -1,12 +1,27 @@
-"""A fixed workload, whose rate makes throughput comparable between machines."""
+"""This machine's processor, and a fixed product whose rate makes machines comparable."""
 
 import os
+import platform
+import subprocess
 from collections.abc import Callable
+from pathlib import Path
 from timeit import repeat
 
 import numpy as np
 
 SIZE = 1024
+
+
+def processor_name() -> str:
+    if platform.system() == "Darwin":
+        return subprocess.check_output(
+            ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"], text=True
+        ).strip()
+    info = Path("/proc/cpuinfo")
+    for line in info.read_text().splitlines() if info.exists() else []:
+        if line.startswith("model name"):
+            return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()
 
 
 def cores() -> int:

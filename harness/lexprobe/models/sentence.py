@@ -1,33 +1,47 @@
 """A sentence-transformers model, read by its own pooling and default prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.base.modules import Transformer as TransformerModule
 from torch import Tensor
+from transformers import PreTrainedTokenizerBase
 
 from lexprobe.models.batches import Batch, Batcher, Input
 from lexprobe.models.devices import accelerator_gigaflops, accelerator_name
 from lexprobe.models.loaded import LoadedModel
-from lexprobe.models.network import Network
+from lexprobe.models.network import Network, finite
 from lexprobe.models.spec import ModelInfo, ModelSpec
-from lexprobe.models.transformer import CHECK_TEXTS
 from lexprobe.protocols import Floats
 from lexprobe.records import EmbeddingConfig
+
+CHECK_TEXTS = ["a robin is a bird", "a robin is a tree", " Ice Cream ", "oak"]
+"""What any other way of encoding has to get right. They differ in length, case and spacing."""
 
 
 class SentenceEncoder(LoadedModel):
     def __init__(self, encoder: SentenceTransformer, spec: ModelSpec) -> None:
-        self._encoder = encoder.eval()
-        default = encoder.prompts.get(encoder.default_prompt_name or "") or ""
-        self._prefix = default if spec.prefix is None else spec.prefix
-        self._batch_size = spec.options.batch_size
-        expected = self._encode(CHECK_TEXTS)
+        self._encoder = encoder
+        self._prefix = default_prompt(encoder) if spec.prefix is None else spec.prefix
+        self._batcher = Batcher(encoder.device, spec.options.batch_size)
+        self._prompt_features = prompt_features(encoder, self._prefix)
+        expected = self._encode_by_library(CHECK_TEXTS)
         self._width = expected.shape[1]
         self._network: Network | None = None
-        forward = self._adapt(expected)
+        forward = "plain (its modules need their own input pipeline)"
+        if (
+            isinstance(first := encoder[0], TransformerModule)
+            and first.config.get_text_config() is first.config
+        ):
+            network = Network(first.model, first.tokenizer, spec.options.batch_size, head=False, causal=False)
+            if network.reproduces(
+                expected, lambda: self._encode_unpadded(network, self._inputs(CHECK_TEXTS))
+            ):
+                self._network, forward = network, network.forward
         modes = [module.pooling_mode for module in encoder if hasattr(module, "pooling_mode")]
         self.info = ModelInfo(
             kind="encoder",
@@ -40,54 +54,45 @@ class SentenceEncoder(LoadedModel):
         )
 
     def embed(self, words: Sequence[str], language: str = "en") -> Floats:
-        vectors = np.zeros((len(words), self._width), dtype=np.float32)
         if not words:
-            return vectors
-        if self._network is None:
-            vectors[:] = self._encode(words)
-            inputs = self._inputs(words) if callable(self._encoder.tokenizer) else []
-        else:
-            inputs = self._inputs(words)
-            for batch, embeddings in self._network.batcher.map(self._forward, inputs):
-                vectors[batch.members] = embeddings.float().cpu().numpy()
+            return np.zeros((0, self._width), dtype=np.float32)
+        has_tokens = isinstance(self._encoder.tokenizer, PreTrainedTokenizerBase)
+        inputs = self._inputs(words) if has_tokens else []
+        encoded = (
+            self._encode_unpadded(self._network, inputs) if self._network else self._encode_by_library(words)
+        )
+        vectors = finite(encoded).numpy()
         if inputs:
-            frame = {*self._inputs([""])[0].ids, self._encoder.tokenizer.unk_token_id}
-            suspects = [index for index, each in enumerate(inputs) if frame.issuperset(each.ids)]
-            vectors[[index for index in suspects if self._is_unknown(words[index])]] = 0
+            vectors[self._unknown(words, inputs)] = 0
         return vectors
 
     def gigaflops(self) -> float:
         return accelerator_gigaflops(self._encoder.device)
 
-    def _adapt(self, expected: Floats) -> str:
-        """Use unpadded batches and the adapted network if they give what `encode` gave."""
-        module = self._encoder.transformers_model
-        if module is None or not callable(self._encoder.tokenizer):
-            return "plain (it has no transformer)"
-        self._network = network = Network(module, self._batch_size, head=False, causal=False)
-        try:
-            network.adapt(self._inputs(CHECK_TEXTS))
-            if network.agrees(torch.from_numpy(expected), torch.from_numpy(self.embed(CHECK_TEXTS))):
-                return network.forward
-        except (RuntimeError, ValueError, TypeError, KeyError, AttributeError):
-            pass
-        self._network = None
-        return "plain (its modules need their own input pipeline)"
-
-    def _encode(self, words: Sequence[str]) -> Floats:
-        """By the library's own pipeline. Characters stand in for tokens in sizing its batches."""
-
-        def run(batch: Batch) -> Any:
+    def _encode_by_library(self, words: Sequence[str]) -> Tensor:
+        def run(batch: Batch) -> Tensor:
             texts = [words[member] for member in batch.members]
             return self._encoder.encode(
-                texts, prompt=self._prefix, batch_size=len(texts), show_progress_bar=False
+                texts,
+                prompt=self._prefix,
+                batch_size=len(texts),
+                show_progress_bar=False,
+                convert_to_tensor=True,
             )
 
-        rows: dict[int, Floats] = {}
+        # Characters stand in for tokens in sizing the batches.
         inputs = [Input((0,) * (len(self._prefix + word) + 1), ()) for word in words]
-        for batch, vectors in Batcher(self._encoder.device, self._batch_size).map(run, inputs):
-            rows.update(zip(batch.members, vectors, strict=True))
-        return np.array([rows[index] for index in range(len(words))], dtype=np.float32)
+        return _in_order(self._batcher.map(run, inputs))
+
+    def _encode_unpadded(self, network: Network, inputs: Sequence[Input]) -> Tensor:
+        return _in_order(self._batcher.map(partial(self._forward, network), inputs))
+
+    def _forward(self, network: Network, batch: Batch) -> Tensor:
+        features = batch.features(network.device)
+        features["attention_mask"] = torch.ones_like(features["input_ids"])
+        with network.skipping_rows(batch, network.depth):
+            embeddings: Tensor = self._encoder(features | self._prompt_features)["sentence_embedding"]
+        return embeddings[:, : self._encoder.truncate_dim]
 
     def _inputs(self, words: Sequence[str]) -> list[Input]:
         encoded = self._encoder.tokenizer(
@@ -99,14 +104,30 @@ class SentenceEncoder(LoadedModel):
         )
         return [Input(tuple(ids), range(len(ids))) for ids in encoded["input_ids"]]
 
-    def _is_unknown(self, word: str) -> bool:
+    def _unknown(self, words: Sequence[str], inputs: Sequence[Input]) -> list[int]:
+        """The words that are spelt with unknown tokens alone. Only the suspects are tokenised again."""
         tokenizer = self._encoder.tokenizer
-        return set(tokenizer(word, add_special_tokens=False)["input_ids"]) <= {tokenizer.unk_token_id}
+        unknown = {tokenizer.unk_token_id}
+        wordless = unknown.union(self._inputs([""])[0].ids)
+        suspects = (index for index, each in enumerate(inputs) if wordless.issuperset(each.ids))
+        return [
+            at for at in suspects if unknown.issuperset(tokenizer.encode(words[at], add_special_tokens=False))
+        ]
 
-    def _forward(self, batch: Batch) -> Tensor:
-        assert self._network is not None
-        features = batch.features(self._network.device)
-        features["attention_mask"] = torch.ones_like(features["input_ids"])
-        with self._network.focused(batch, self._network.depth):
-            embeddings: Tensor = self._encoder(features)["sentence_embedding"]
-        return embeddings
+
+def default_prompt(encoder: SentenceTransformer) -> str:
+    return encoder.prompts.get(encoder.default_prompt_name or "") or ""
+
+
+def prompt_features(encoder: SentenceTransformer, prompt: str) -> dict[str, Any]:
+    """What pooling needs to know in order to leave the prompt out, as with include_prompt=False."""
+    features = encoder.preprocess(["a"], prompt=prompt)
+    return {"prompt_length": features["prompt_length"]} if "prompt_length" in features else {}
+
+
+def _in_order(outputs: Iterable[tuple[Batch, Tensor]]) -> Tensor:
+    members, vectors = [], []
+    for batch, output in outputs:
+        members += batch.members
+        vectors.append(output.float().cpu())
+    return torch.cat(vectors)[np.argsort(members)]

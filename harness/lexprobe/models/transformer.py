@@ -15,8 +15,7 @@ from lexprobe.models.tokens import Tokens
 from lexprobe.protocols import Floats
 from lexprobe.records import EmbeddingConfig, ModelKind
 
-CHECK_TEXTS = ["a robin is a bird", "a robin is a tree", "the oak is a tree", "ice cream"]
-"""What an adapted model has to get right. They share tokens, as the fast path needs to be put to the test."""
+Span = tuple[int, int]
 
 
 class Transformer(LoadedModel):
@@ -27,10 +26,10 @@ class Transformer(LoadedModel):
         self, module: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, spec: ModelSpec, lacks: str = ""
     ) -> None:
         causal = self.kind == "causal-lm"
-        self.tokens = Tokens(tokenizer, getattr(module.config, "max_position_embeddings", 512), causal=causal)
-        self.network = Network(module, spec.options.batch_size, head=self.kind != "encoder", causal=causal)
-        samples = self.tokens.encode(CHECK_TEXTS)["input_ids"]
-        self.network.adapt([Input(tuple(ids), range(1, len(ids), 2) or [0]) for ids in samples])
+        self.tokens = Tokens(tokenizer, longest_input(module), causal=causal)
+        self.network = Network(
+            module, tokenizer, spec.options.batch_size, head=self.kind != "encoder", causal=causal
+        )
         self._pooling, self._prefix = spec.pooling or "word", spec.prefix or ""
         self.info = ModelInfo(
             kind=self.kind,
@@ -44,27 +43,22 @@ class Transformer(LoadedModel):
         )
 
     def embed_layers(self, words: Sequence[str], layers: Sequence[int]) -> Floats:
-        """Vectors by layer and word, from one pass."""
         texts = [self._prefix + word for word in words]
         spans = [(len(self._prefix), len(text)) for text in texts] if self._prefix else None
         return self.embed_spans(texts, spans, layers)
 
     def embed_spans(
-        self, texts: Sequence[str], spans: Sequence[tuple[int, int]] | None, layers: Sequence[int]
+        self, texts: Sequence[str], spans: Sequence[Span] | None, layers: Sequence[int]
     ) -> Floats:
-        """By layer and text, the vector of a span of its characters, or of all of them."""
+        """By layer and text, the vector of a span of its characters, or of the whole text."""
         inputs = self._inputs(texts, spans) if texts else []
-        known = [index for index, each in enumerate(inputs) if each.positions]
-        vectors = None
+        known = np.flatnonzero([bool(each.positions) for each in inputs])
+        vectors = np.zeros((len(layers), len(texts), self.network.width), dtype=np.float32)
         for batch, states in self.network.states([inputs[index] for index in known], layers):
-            if vectors is None:
-                vectors = np.zeros((len(layers), len(texts), states.shape[-1]), dtype=np.float32)
             counts = torch.from_numpy(batch.counts).to(states.device)
             sums = states.new_zeros(len(layers), len(counts), states.shape[-1])
             sums.index_add_(1, torch.repeat_interleave(counts), states)
-            vectors[:, [known[member] for member in batch.members]] = (sums / counts[:, None]).cpu().numpy()
-        if vectors is None:
-            return np.zeros((len(layers), len(texts), self.network.module.config.hidden_size), np.float32)
+            vectors[:, known[batch.members]] = (sums / counts[:, None]).cpu().numpy()
         return vectors
 
     def vocabulary(self) -> list[str]:
@@ -79,26 +73,56 @@ class Transformer(LoadedModel):
     def gigaflops(self) -> float:
         return accelerator_gigaflops(self.network.device)
 
-    def _inputs(self, texts: Sequence[str], spans: Sequence[tuple[int, int]] | None) -> list[Input]:
-        """An input wants no position when its word is all unknown tokens."""
-        start, unknown = self.tokens.start, self.tokens.unknown
+    def _inputs(self, texts: Sequence[str], spans: Sequence[Span] | None) -> list[Input]:
+        start = self.tokens.start
+        has_offsets = spans is not None and self.tokens.tokenizer.is_fast
         encoded = self.tokens.encode(
             texts,
             add_special_tokens=self.kind != "causal-lm",
             return_special_tokens_mask=True,
-            return_offsets_mapping=spans is not None,
+            return_offsets_mapping=has_offsets,
         )
         inputs = []
-        for row, (ids, special) in enumerate(
-            zip(encoded["input_ids"], encoded["special_tokens_mask"], strict=True)
-        ):
-            own = [position for position, is_special in enumerate(special) if not is_special]
+        for row, ids in enumerate(encoded["input_ids"]):
+            word = [at for at, is_special in enumerate(encoded["special_tokens_mask"][row]) if not is_special]
             if spans is not None:
-                (first, last), offsets = spans[row], encoded["offset_mapping"][row]
-                own = [p for p in own if offsets[p][1] > first and offsets[p][0] < last]
-            if all(ids[position] == unknown for position in own):
-                own = []
-            elif self._pooling != "word":
-                own = list(range(len(ids))) if self._pooling == "mean" else [0]
-            inputs.append(Input((*start, *ids), [position + len(start) for position in own]))
+                first, last = spans[row]
+                if has_offsets:
+                    offsets = encoded["offset_mapping"][row]
+                    word = [at for at in word if offsets[at][1] > first and offsets[at][0] < last]
+                else:
+                    word = word[self._span_tokens(texts[row], first, last)]
+            inputs.append(Input((*start, *ids), [at + len(start) for at in self._pooled(ids, word)]))
         return inputs
+
+    def _span_tokens(self, text: str, first: int, last: int) -> slice:
+        """For a tokenizer without offsets: the tokens between those of the text before and after the span."""
+        tokenize = self.tokens.tokenizer.tokenize
+        whole, before, after = tokenize(text), tokenize(text[:first]), tokenize(text[last:])
+        return slice(_shared_length(whole, before), len(whole) - _shared_length(whole[::-1], after[::-1]))
+
+    def _pooled(self, ids: Sequence[int], word: Sequence[int]) -> Sequence[int]:
+        """The positions to average. A word of unknown tokens alone has none, and so no vector."""
+        if all(ids[at] == self.tokens.unknown for at in word):
+            return []
+        return {"word": word, "mean": range(len(ids)), "cls": [0]}[self._pooling]
+
+
+def longest_input(module: PreTrainedModel) -> int:
+    """In tokens. A model with relative positions may state no limit, or -1."""
+    limit: int = getattr(module.config.get_text_config(), "max_position_embeddings", -1)
+    for name, table in module.named_modules():
+        # RoBERTa and its kin count positions from the one after the padding's id.
+        if (
+            name.endswith("position_embeddings")
+            and isinstance(table, torch.nn.Embedding)
+            and table.padding_idx
+        ):
+            return table.num_embeddings - table.padding_idx - 1
+    return limit if limit > 0 else 512
+
+
+def _shared_length(first: Sequence[str], second: Sequence[str]) -> int:
+    """How many tokens the two begin with in common."""
+    same = [a == b for a, b in zip(first, second, strict=False)]
+    return [*same, False].index(False)

@@ -1,0 +1,83 @@
+"""Routines that multiply by a layer's weights. The fastest differs by processor, so they are timed."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from timeit import timeit
+from typing import Literal, get_args
+
+import torch
+from torch import Tensor
+from torch.nn.functional import linear
+
+from lexprobe.files import cache_folder, digest, write_atomically
+from lexprobe.models.product_rate import processor_name
+
+Kernel = Literal["torch", "oneDNN", "oneDNN with fused GELU"]
+Product = Callable[[Tensor], Tensor]
+KERNELS: tuple[Kernel, ...] = get_args(Kernel)
+
+_USUAL_ROWS = 1024
+_LARGEST_PACKED = 2**26
+"""A large vocabulary's head shares the embeddings' weights, and isn't worth a packed copy."""
+_ROUNDS = 20
+_INSTRUCTION_SETTINGS = ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS", "MKL_CBWR")
+
+# oneDNN keeps a kernel for each shape that it meets. A thousand of them fragment the heap by a gigabyte.
+for _setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_setting, "64")
+
+
+def product(kernel: Kernel, weight: Tensor, bias: Tensor | None, gelu_form: str | None = None) -> Product:
+    """A linear layer as a function. With `gelu_form`, which is torch's `approximate`, GELU follows it."""
+    if gelu_form and kernel != "oneDNN with fused GELU":
+        multiply = product(kernel, weight, bias)
+        return lambda inputs: torch.ops.aten.gelu_(multiply(inputs), approximate=gelu_form)
+    if kernel == "torch":
+        return lambda inputs: linear(inputs, weight, bias)
+    packed = weight.contiguous()
+    if packed.numel() <= _LARGEST_PACKED:
+        packed = torch.ops.mkldnn._reorder_linear_weight(packed, _USUAL_ROWS)
+    activation = ("gelu", [], gelu_form) if gelu_form else ("none", [], "")
+    return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, *activation)
+
+
+def fastest_kernel(device: torch.device, dtype: torch.dtype) -> Kernel:
+    """Measured once for each kind of machine, and kept in the cache folder."""
+    if device.type != "cpu" or not has_onednn(dtype):
+        return "torch"
+    machine = [processor_name(), torch.backends.cpu.get_cpu_capability()]
+    settings = [os.environ.get(name) for name in _INSTRUCTION_SETTINGS]
+    key = digest(machine, settings, torch.__version__, str(dtype), torch.get_num_threads())
+    record = cache_folder() / "kernels" / key
+    with suppress(OSError, ValueError):
+        return KERNELS[KERNELS.index(record.read_text())]
+    kernel = _measure(dtype)
+    with suppress(OSError):  # A read-only cache only costs the measurement again.
+        write_atomically(record, kernel)
+    return kernel
+
+
+def has_onednn(dtype: torch.dtype) -> bool:
+    if not torch.backends.mkldnn.is_available():
+        return False
+    if dtype == torch.bfloat16:
+        return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    return dtype == torch.float32 and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+
+def _measure(dtype: torch.dtype) -> Kernel:
+    """The kernels take many short turns and the best counts, since other programs only ever slow a turn."""
+    inputs, weight = torch.full((128, 768), 0.02, dtype=dtype), torch.full((768, 768), 0.02, dtype=dtype)
+    best: dict[tuple[Kernel, str | None], float] = {}
+    products = {
+        (kernel, form): product(kernel, weight, weight[0], form)
+        for kernel in KERNELS
+        for form in (None, "none")
+    }
+    for _ in range(_ROUNDS):
+        for case, multiply in products.items():
+            best[case] = min(best.get(case, float("inf")), timeit(partial(multiply, inputs), number=1))
+    # GELU follows a third of a transformer's multiplications.
+    return min(KERNELS, key=lambda kernel: 2 * best[kernel, None] + best[kernel, "none"])
