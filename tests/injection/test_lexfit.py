@@ -189,3 +189,44 @@ def test_the_graded_loss_weighs_partners_by_their_scores(monkeypatch, negatives)
     objective = GradedLoss([Relation("a", "b", 3), Relation("c", "a", 1)], lookup)
     expected = -(SCALE * lookup("bc") @ lookup("a")[0]).log_softmax(0) @ torch.tensor([0.75, 0.25])
     assert objective.loss(([0], 0), lookup).item() == pytest.approx(expected.item(), rel=0.02)
+
+
+@pytest.mark.parametrize("architecture", ["bert", "modernbert", "roberta-prelayernorm"])
+def test_the_vector_trained_at_a_lower_layer_is_the_one_scored(
+    checkpoint, tmp_path, monkeypatch, architecture
+):
+    from sentence_transformers import SentenceTransformer
+
+    monkeypatch.setattr("lexprobe.injection.encoder.has_bfloat16", lambda _: False)
+    words = ["robin", "ice cream"]
+    encoder = load_encoder(ModelSpec("folder", str(checkpoint(architecture))), train_layers=2)
+    encoder.prepare(words)
+    scored = lexprobe.load_model(checkpoint(architecture), layer=2).embed(words)
+    lengths = np.linalg.norm(scored, axis=1, keepdims=True)
+    np.testing.assert_allclose(encoder(words).detach().cpu(), scored / lengths, atol=1e-4)
+    encoder.save(tmp_path / "out")
+    np.testing.assert_allclose(SentenceTransformer(str(tmp_path / "out")).encode(words), scored, atol=1e-4)
+
+
+def test_a_folder_with_damaged_weights_is_not_called_built(checkpoint, pairs, tmp_path):
+    out = lexprobe.inject(checkpoint(), pairs, tmp_path / "out")
+    with (out / "model.safetensors").open("r+b") as weights:
+        weights.seek(-8192, 2)
+        weights.write(bytes(4096))
+    with pytest.raises(LexprobeError, match=r"model\.safetensors has since been changed or damaged"):
+        lexprobe.inject(checkpoint(), pairs, out)
+
+
+def test_a_folder_from_before_checksums_is_kept(checkpoint, pairs, tmp_path, capsys):
+    out = lexprobe.inject(checkpoint(), pairs, tmp_path / "out")
+    record = json.loads((out / "lexprobe.json").read_text())
+    del record["files"], record["trainer"]
+    (out / "lexprobe.json").write_text(json.dumps(record))
+    lexprobe.inject(checkpoint(), pairs, out)
+    assert "Another version of lexprobe built" in capsys.readouterr().err
+
+
+def test_what_a_killed_run_left_is_cleared(checkpoint, pairs, tmp_path):
+    (tmp_path / ".0123abcd.out.draft" / "1_Pooling").mkdir(parents=True)
+    lexprobe.inject(checkpoint(), pairs, tmp_path / "out")
+    assert not list(tmp_path.glob(".*"))

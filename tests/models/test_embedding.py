@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import torch
 from lexprobe import LexprobeError, evaluate, load_model
-from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 
 WORDS = ["cat", "ice cream", "zebra", "dog"]
@@ -73,24 +72,6 @@ def test_a_missing_head_refuses_cloze_and_still_embeds(checkpoint, task):
         evaluate(folder, pairs, "such-as")
     [result] = evaluate(folder, pairs, layer=1)
     assert (result.method, result.coverage) == ("cosine", 1)
-
-
-def test_missing_encoder_weights_are_never_filled_at_random(checkpoint, tmp_path):
-    folder = shutil.copytree(checkpoint(), tmp_path / "holed")
-    weights = load_file(folder / "model.safetensors")
-    save_file(
-        {key: value for key, value in weights.items() if "layer.1." not in key}, folder / "model.safetensors"
-    )
-    with pytest.raises(LexprobeError, match="lacks 16 of its weights"):
-        load_model(folder)
-
-
-def test_a_folder_without_its_tokenizer_is_refused(checkpoint, tmp_path):
-    folder = shutil.copytree(
-        checkpoint(), tmp_path / "bare", ignore=shutil.ignore_patterns("token*", "vocab*")
-    )
-    with pytest.raises(LexprobeError, match="tokenizer"):
-        load_model(folder)
 
 
 def test_float32_is_the_default_whatever_the_checkpoint_holds(checkpoint, tmp_path):

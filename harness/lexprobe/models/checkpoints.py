@@ -13,7 +13,7 @@ import transformers
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.models.auto import modeling_auto
 
-from lexprobe.errors import LexprobeError
+from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.models.causal import CausalLM
 from lexprobe.models.devices import is_out_of_memory, pick_device
 from lexprobe.models.hub import hub_folder
@@ -79,7 +79,8 @@ def explaining_errors(source: str) -> Iterator[None]:
     except LexprobeError:
         raise
     except Exception as error:  # A damaged file or an unusual architecture can fail in any way.
-        raise LexprobeError(f"{source} {_explanation(error)}") from error
+        kind = UnavailableError if isinstance(error, OSError) else LexprobeError
+        raise kind(f"{source} {_explanation(error)}") from error
     finally:
         transformers.logging.set_verbosity(verbosity)
 
@@ -109,6 +110,7 @@ def _read_sentence_encoder(
     folder: Path, spec: ModelSpec, device: torch.device, options: dict[str, Any]
 ) -> "SentenceTransformer":
     from sentence_transformers import SentenceTransformer
+    from sentence_transformers.base.modules import Transformer as TransformerModule
 
     # The library would drop the modules of any other type, and put mean pooling in their place.
     saved_as = _settings(folder / "config_sentence_transformers.json").get(
@@ -124,9 +126,8 @@ def _read_sentence_encoder(
             str(folder), device=str(device), trust_remote_code=spec.options.trust_code, model_kwargs=options
         )
     for module in encoder.modules():
-        parts = getattr(module, "tokenizer", None), getattr(module, "auto_model", None)
-        if isinstance(parts[0], PreTrainedTokenizerBase) and isinstance(parts[1], PreTrainedModel):
-            check_tokenizer(spec.source, parts[0], parts[1])
+        if isinstance(module, TransformerModule) and module.tokenizer is not None:
+            check_tokenizer(spec.source, module.tokenizer, module.model)
     encoder.to(options["dtype"])
     check_finite(spec.source, encoder)
     return encoder.eval()

@@ -36,7 +36,9 @@ def hub_folder(name: str, commit: str | None) -> Path:
     """Needs no network once the files are there."""
     try:
         with disable_progress_bars():
-            folder = Path(snapshot_download(name, revision=commit, allow_patterns="modules.json"))
+            folder = Path(
+                snapshot_download(name, revision=commit, allow_patterns=["modules.json", "config.json"])
+            )
         for file in _needed_files(name, commit, folder):
             hf_hub_download(name, file, revision=commit)
     except Exception as error:  # The Hub's client has no one class for a failed request.

@@ -21,6 +21,8 @@ KERNELS: tuple[Kernel, ...] = get_args(Kernel)
 _USUAL_ROWS = 1024
 _LARGEST_PACKED = 2**26
 """A large vocabulary's head shares the embeddings' weights, and isn't worth a packed copy."""
+_SMALLEST_MEASURED = 10**6
+"""A model with fewer parameters gains less than the measurement costs."""
 _ROUNDS = 20
 _INSTRUCTION_SETTINGS = ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS", "MKL_CBWR")
 
@@ -34,6 +36,9 @@ def product(kernel: Kernel, weight: Tensor, bias: Tensor | None, gelu_form: str 
     if gelu_form and kernel != "oneDNN with fused GELU":
         multiply = product(kernel, weight, bias)
         return lambda inputs: torch.ops.aten.gelu_(multiply(inputs), approximate=gelu_form)
+    if kernel == "torch" and weight.is_cpu and bias is not None:
+        # Quicker than torch's linear, which first fills the output with the bias and then reads it back.
+        return lambda inputs: linear(inputs, weight).add_(bias)
     if kernel == "torch":
         return lambda inputs: linear(inputs, weight, bias)
     packed = weight.contiguous()
@@ -43,9 +48,9 @@ def product(kernel: Kernel, weight: Tensor, bias: Tensor | None, gelu_form: str 
     return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, *activation)
 
 
-def fastest_kernel(device: torch.device, dtype: torch.dtype) -> Kernel:
+def fastest_kernel(device: torch.device, dtype: torch.dtype, parameters: int) -> Kernel:
     """Measured once for each kind of machine, and kept in the cache folder."""
-    if device.type != "cpu" or not has_onednn(dtype):
+    if device.type != "cpu" or parameters < _SMALLEST_MEASURED or not has_onednn(dtype):
         return "torch"
     machine = [processor_name(), torch.backends.cpu.get_cpu_capability()]
     settings = [os.environ.get(name) for name in _INSTRUCTION_SETTINGS]

@@ -115,7 +115,7 @@ class Network:
         """Swap in the faster linear layers, unless that changes the samples' outputs."""
         if len(self._stack) != self.depth:
             return "plain (its layers are not one stack)"
-        kernel = fastest_kernel(self.device, self._dtype)
+        kernel = fastest_kernel(self.device, self._dtype, self.module.num_parameters())
         adaptation = Adaptation(kernel)
         rows = [adaptation.adapt(layer) for layer in self._stack]
         if kernel != "torch":
@@ -197,7 +197,7 @@ def finite(outputs: Tensor) -> Tensor:
 def _sample_batch(tokenizer: PreTrainedTokenizerBase) -> Batch:
     """Its rows share tokens and want only some positions, so that every shortcut is taken."""
     ids = tokenizer.encode("a robin is a type of bird")
-    rows = sorted([ids, ids[:3] + ids[:2:-1], ids[:1] + ids[:0:-1]])
+    rows = sorted(ids[:kept] + ids[kept:][::-1] for kept in (1, len(ids) // 2, len(ids)))
     inputs = [Input(tuple(row), range(1 + at % 2, len(row), 2)) for at, row in enumerate(rows)]
     return Batch.of(inputs, list(range(len(inputs))))
 

@@ -1,6 +1,7 @@
 """A sentence-transformers model, read by its own pooling and default prompt."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -31,17 +32,7 @@ class SentenceEncoder(LoadedModel):
         self._prompt_features = prompt_features(encoder, self._prefix)
         expected = self._encode_by_library(CHECK_TEXTS)
         self._width = expected.shape[1]
-        self._network: Network | None = None
-        forward = "plain (its modules need their own input pipeline)"
-        if (
-            isinstance(first := encoder[0], TransformerModule)
-            and first.config.get_text_config() is first.config
-        ):
-            network = Network(first.model, first.tokenizer, spec.options.batch_size, head=False, causal=False)
-            if network.reproduces(
-                expected, lambda: self._encode_unpadded(network, self._inputs(CHECK_TEXTS))
-            ):
-                self._network, forward = network, network.forward
+        self._network = self._checked_network(expected, spec.options.batch_size)
         modes = [module.pooling_mode for module in encoder if hasattr(module, "pooling_mode")]
         self.info = ModelInfo(
             kind="encoder",
@@ -49,7 +40,7 @@ class SentenceEncoder(LoadedModel):
             lacks="is a sentence encoder, with no masked-LM head",
             reading=EmbeddingConfig(pooling=f"own ({modes[0]})" if modes else "own", prefix=self._prefix),
             precision=spec.options.precision,
-            forward=forward,
+            forward=self._network.forward if self._network else "plain (it needs its own input pipeline)",
             accelerator=accelerator_name(encoder.device),
         )
 
@@ -68,6 +59,19 @@ class SentenceEncoder(LoadedModel):
 
     def gigaflops(self) -> float:
         return accelerator_gigaflops(self._encoder.device)
+
+    def _checked_network(self, expected: Tensor, batch_size: int | None) -> Network | None:
+        """The fast pass, if it gives what the library's `encode` gave."""
+        first = self._encoder[0]
+        if isinstance(first, TransformerModule):
+            # A model such as CLIP can't be called on token ids alone.
+            with suppress(ValueError, TypeError, KeyError, AttributeError):
+                network = Network(first.model, first.tokenizer, batch_size, head=False, causal=False)
+                if network.reproduces(
+                    expected, partial(self._encode_unpadded, network, self._inputs(CHECK_TEXTS))
+                ):
+                    return network
+        return None
 
     def _encode_by_library(self, words: Sequence[str]) -> Tensor:
         def run(batch: Batch) -> Tensor:

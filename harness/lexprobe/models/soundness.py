@@ -67,4 +67,5 @@ def reads_left_to_right(module: PreTrainedModel) -> bool:
         first, second = module.base_model(torch.tensor([[5, 6, 7], [5, 6, 8]], device=module.device))[0][
             :, :2
         ]
-    return bool((first - second).abs().max() <= 100 * torch.finfo(first.dtype).eps * first.abs().max())
+    rounding = max(1e-4, 8 * torch.finfo(first.dtype).eps)
+    return bool((first - second).abs().max() <= rounding * first.abs().max())

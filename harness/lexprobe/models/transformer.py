@@ -116,7 +116,7 @@ def longest_input(module: PreTrainedModel) -> int:
         if (
             name.endswith("position_embeddings")
             and isinstance(table, torch.nn.Embedding)
-            and table.padding_idx
+            and table.padding_idx is not None
         ):
             return table.num_embeddings - table.padding_idx - 1
     return limit if limit > 0 else 512
