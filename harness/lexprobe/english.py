@@ -1,4 +1,4 @@
-"""English articles and plurals, for prompts."""
+"""English articles and plurals, for prompts. The word lists are model-labelled."""
 
 from functools import cache
 from typing import TYPE_CHECKING
@@ -7,12 +7,51 @@ if TYPE_CHECKING:
     import inflect
 
 _SINGULAR_ENDINGS = ("ss", "us", "is", "ics")
+_MASS_ENDINGS = ("ware", "wear", "ics", "ology", "ography", "itis", "osis")
+_MASS_NOUNS = frozenset(
+    """
+    advice air alcohol aluminium aluminum ammunition apparel artillery asparagus aspirin bacon baggage
+    barley basil bedding beef blood brass bread broccoli bronze butter calcium carbon cardboard cash
+    cauliflower celery cement chalk chemistry chess cilantro cinnamon clay clothing coal cocoa coffee
+    concrete copper coriander corn cotton cream crockery cumin cutlery data denim dill dough dust
+    electricity equipment evidence fennel fiction flour fog foliage footage freight furniture garbage garlic
+    gasoline gear ginger gold golf granite gravel hail happiness helium history hockey homework honey
+    hydrogen ice information insulin jazz jewellery jewelry kale ketchup knowledge laundry leather lettuce
+    lightning lingerie livestock luggage lumber machinery mail mayonnaise meat merchandise milk money mud
+    music mustard mutton nitrogen nutmeg nylon oil oregano oxygen paprika parsley pasta penicillin petrol
+    plywood poetry polyester pork pottery poultry quartz rain research rice rosemary rugby saffron salt sand
+    sandpaper scenery seafood silk silver sleet smoke snow soap soccer sodium soil soy spaghetti spinach
+    stationery steam steel sugar tea tennis thunder thyme timber tofu toothpaste traffic turmeric vanilla
+    veal vinegar water weather wheat wildlife wood wool yeast yoghurt yogurt zinc
+    """.split()  # noqa: SIM905
+)
+_ODD_PLURALS = frozenset(
+    """
+    algae alumni bacteria bikinis businessmen cacti cattle children criteria dice emus feet firemen
+    fishermen fungi geese gentlemen gurus kiwis larvae lice men menus mice oxen people phenomena police
+    policemen skis taxis teeth women
+    """.split()  # noqa: SIM905
+)
+_SINGULARS_IN_S = frozenset(
+    """
+    alias atlas barracks bias biceps canvas cosmos crossroads gas lens pancreas rhinoceros series species
+    summons thermos triceratops
+    """.split()  # noqa: SIM905
+)
 
 
 @cache
 def article(noun: str) -> str:
     """The indefinite article that fits its sound: an hour, a unicorn."""
     return inflector().a(noun).split(" ", 1)[0].lower()
+
+
+def takes_no_article(phrase: str) -> bool:
+    """Whether a common noun is a plural or a mass noun. It goes by spelling, so it needs no slow import."""
+    noun = head(phrase.lower())
+    if noun in _MASS_NOUNS or noun in _ODD_PLURALS or noun.endswith(_MASS_ENDINGS):
+        return noun not in ("apology", "anthology", "biography", "autobiography", "bibliography", "diagnosis")
+    return len(noun) > 2 and noun.endswith("s") and not (noun.endswith(_SINGULAR_ENDINGS) or noun in _SINGULARS_IN_S)
 
 
 @cache

@@ -9,6 +9,7 @@ _LOWER_I = str.maketrans("Iİ", "ıi")
 _UPPER_I = str.maketrans("ıi", "Iİ")
 # Unlike re, regex counts combining marks and joiners as parts of a word.
 _TOKEN = regex.compile(r"\w+(?:[-'’]\w+)*|[^\w\s]")
+_LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 
 
 def lower(text: str, language: str = "en") -> str:
@@ -27,11 +28,17 @@ def fold(text: str, language: str = "en") -> str:
 
 def capitalise(text: str, language: str = "en") -> str:
     """With a capital first letter, and the rest as it was."""
-    return upper(text[:1], language) + text[1:]
+    first = text[:1].translate(_UPPER_I) if language in _DOTTED_I_LANGUAGES else text[:1]
+    return first.title() + text[1:]  # Georgian has upper case, but never starts a word with it.
+
+
+def title(text: str, language: str = "en") -> str:
+    """With a capital for each word, and the rest in lower case."""
+    return _LETTERS.sub(lambda word: capitalise(word[0], language), lower(text, language))
 
 
 def is_capitalised(text: str) -> bool:
-    return text[:1].isupper()
+    return text[:1].istitle()
 
 
 def is_word(text: str) -> bool:

@@ -38,7 +38,7 @@ def judge(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, J
     rankings = [lower_case(answer) for answer in answers]
     without = [[word for word in ranking if word != x] for x, ranking in zip(terms, rankings, strict=True)]
     gold = [set(example.gold) for example in examples]
-    inherited = [own | hierarchy().hypernyms(x) for x, own in zip(terms, gold, strict=True)]
+    inherited = [right | hierarchy().hypernyms(x) for x, right in zip(terms, gold, strict=True)]
     return {
         "gold": judgement(rankings, gold),
         "wordnet": judgement(rankings, inherited),

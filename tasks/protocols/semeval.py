@@ -21,9 +21,9 @@ def dataset(
 ) -> Dataset:
     """`training` is called only for the most-frequent baseline."""
 
-    def frequent(asked: Sequence[Example]) -> list[str]:
+    def frequent(_examples: Sequence[Example]) -> list[str]:
         counts = commonest(answer for example in training() for answer in example.gold)
-        return ["\t".join(answer for answer, _ in counts[:DEPTH])] * len(asked)
+        return [answer for answer, _ in counts[:DEPTH]]
 
     return Dataset(examples, vocabulary, judge, {"frequent": frequent})
 

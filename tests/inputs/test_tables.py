@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lexprobe.errors import LexprobeError
 from lexprobe.inputs import text
-from lexprobe.inputs.tables import read_table
+from lexprobe.inputs.task_tables import read_task_table
 
 CLEAN = "term,answer\ncafé,place\nice cream,dessert\n"
 ROWS = [("café", "place"), ("ice cream", "dessert")]
@@ -40,7 +40,7 @@ SAVED = {
 
 
 def pairs(path, columns=None):
-    return [row.cells for row in read_table(path, ("term", "answer"), (), columns, several="answer")]
+    return [row.cells[:2] for row in read_task_table(path, "pairs", columns, {})[1]]
 
 
 @pytest.mark.parametrize("way", SAVED)

@@ -4,13 +4,13 @@ import zipfile
 import pytest
 from lexprobe.errors import LexprobeError
 from lexprobe.inputs import workbooks
-from lexprobe.inputs.tables import read_table
+from lexprobe.inputs.task_tables import read_task_table
 
 HEADER = ["term", "answer"]
 
 
 def pairs(path, columns=None):
-    return [row.cells for row in read_table(path, HEADER, (), columns, several="answer")]
+    return [row.cells[:2] for row in read_task_table(path, "pairs", columns, {})[1]]
 
 
 def rewrite_sheet(path, change):
@@ -25,7 +25,7 @@ def rewrite_sheet(path, change):
 
 def test_the_table_is_found_on_a_later_sheet_below_a_title(workbook):
     path = workbook([["Notes"]], [["Title"], [], [None, "Term", "Answer"], [None, "oak", "tree"]])
-    assert read_table(path, HEADER) == [(4, ("oak", "tree"))]
+    assert read_task_table(path, None, None, {}) == ("pairs", [(4, ("oak", "tree", ""))])
 
 
 def test_of_two_fitting_sheets_the_first_is_read_and_the_other_named(workbook, capsys):

@@ -12,6 +12,10 @@ _MAY_BE_THOUSANDS = re.compile(r"[-+]?(?!0)\d{1,3}[.,]\d{3}")
 _SIGNS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}－．，", "---.,")
 
 
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell if cell.isascii() else cell.translate(_SIGNS)))
+
+
 def read_numbers(path: Path, cells: Mapping[int, str]) -> dict[int, float]:
     """Each line's number. What 1,234 means is settled by the rest of the column, or refused."""
     texts = {line: cell.translate(_SIGNS) for line, cell in cells.items()}

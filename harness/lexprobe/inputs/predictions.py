@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError
-from lexprobe.inputs.cells import cell_text
-from lexprobe.inputs.lists import quoted_list
+from lexprobe.inputs.cells import cell_text, is_total, quoted_list
 from lexprobe.inputs.sheets import is_workbook, read_sheets
 from lexprobe.inputs.text import excerpt, read_lines, report
 from lexprobe.progress import notice
 from lexprobe.protocols import Ranking
+from lexprobe.words import fold
 
 _QUOTED = r'"((?:[^"]|"")*+)"'
 
@@ -31,8 +31,10 @@ def read_predictions(path: Path, terms: Sequence[str], *, terms_may_answer: bool
         [answer for cell in row if (answer := cell_text(path, line, cell))]
         for line, row in enumerate(cells, 1)
     ]
-    firsts = sorted(row[0].casefold() for row in rows if row)
-    if len(terms) > 1 and not terms_may_answer and firsts == sorted(map(str.casefold, terms)):
+    if rows and is_total(rows[-1]):
+        report(path, [(len(rows), f"this looks like a total, but is read as the answers to {terms[-1]!r}.")])
+    firsts = sorted(fold(row[0]) for row in rows if row)
+    if len(terms) > 1 and not terms_may_answer and firsts == sorted(map(fold, terms)):
         raise LexprobeError(
             f"{path}: the lines start with the queries themselves, which would count as their first answers."
             " Remove that column, and keep the lines in the task's order."
@@ -41,17 +43,15 @@ def read_predictions(path: Path, terms: Sequence[str], *, terms_may_answer: bool
 
 
 def _workbook_rows(path: Path) -> list[list[str]]:
-    rows = dict(read_sheets(path)[0].rows)
+    rows = {line: list(cells) for line, cells in read_sheets(path)[0].all_rows()}
     return [rows.get(line, []) for line in range(1, max(rows, default=0) + 1)]
 
 
 def _text_rows(path: Path) -> list[list[str]]:
     lines = read_lines(path)
-    lists = [quoted_list(line.strip()) for line in lines]
-    delimiter = _delimiter(
-        path, [line if own is None else "" for line, own in zip(lines, lists, strict=True)]
-    )
-    return [_split(line, delimiter) if own is None else own for line, own in zip(lines, lists, strict=True)]
+    lists = {line: words for line in lines if (words := quoted_list(line.strip())) is not None}
+    delimiter = _delimiter(path, ["" if line in lists else line for line in lines])
+    return [lists[line] if line in lists else _split(line, delimiter) for line in lines]
 
 
 def _delimiter(path: Path, lines: Sequence[str]) -> str:

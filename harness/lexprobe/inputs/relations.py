@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lexprobe.files import write_atomically
+from lexprobe.inputs.cells import escape
 from lexprobe.inputs.numbers import read_numbers
 from lexprobe.inputs.tables import read_table
 from lexprobe.inputs.text import Finding, report
@@ -22,7 +23,7 @@ class Relation:
 def read_relations(path: Path, columns: Sequence[str] | None = None) -> list[Relation]:
     """Each pair once, with its highest score, sorted so that the order of rows can't affect training."""
     path = Path(path)
-    rows = read_table(path, ("word1", "word2"), ("score",), columns)
+    rows = read_table(path, ("word1", "word2"), ("score",), columns, true_rows=True)
     scores = read_numbers(path, {line: score for line, (_, _, score) in rows if score})
     report(path, [(line, "the score cell is empty.") for line, _ in rows if scores and line not in scores])
     lines: dict[tuple[str, str], int] = {}
@@ -43,5 +44,5 @@ def write_relations(path: Path, relations: Sequence[Relation]) -> None:
 
 def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
     text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(escape, row) for row in rows)
     write_atomically(path, text.getvalue())

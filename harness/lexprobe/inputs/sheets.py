@@ -1,12 +1,13 @@
 """A delimited file or a workbook as rows of text."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError
-from lexprobe.inputs.cells import Cells, Sheet
+from lexprobe.inputs.cells import Row, Sheet
 from lexprobe.inputs.text import fault, read_text
 
 DELIMITERS = "\t;,|"
@@ -29,19 +30,18 @@ def read_sheets(path: Path, delimiters: str | None = None) -> list[Sheet]:
     text = read_text(path)
     # Phrases hold spaces, so spaces divide cells only where nothing else could.
     delimiters = delimiters or "".join(mark for mark in DELIMITERS if mark in text) or " "
-    return [Sheet(_delimited_rows(path, text, delimiter)) for delimiter in delimiters]
+    return [Sheet.read(_delimited_rows(path, text, mark), delimiter=mark) for mark in delimiters]
 
 
-def _delimited_rows(path: Path, text: str, delimiter: str) -> Iterator[Cells]:
+def _delimited_rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
     # A space after a closing quote is harmless, but the strict reader would stop at it.
     text = re.sub(rf'"(?<=[^\n {re.escape(delimiter)}]") ++(?=[\n{re.escape(delimiter)}]|\Z)', '"', text)
-    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
-                yield line, cells
+                yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise fault(

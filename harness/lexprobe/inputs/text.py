@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,7 +19,6 @@ Finding = tuple[int, str]
 
 # Copying from a web page or joining files leaves these: zero-width space, word joiner, byte-order mark.
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def fault(path: Path, line: int, message: str) -> LexprobeError:
@@ -44,19 +42,6 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
-
-
-def clean(path: Path, line: int, text: str) -> str:
-    """`tidy`, for a place in a file. A control character would make a word that only looks right."""
-    text = tidy(text)
-    if _CONTROL.search(text):
-        raise fault(path, line, f"{excerpt(text)} holds a control character. Remove it.")
-    return text
-
-
-def is_comment(text: str) -> bool:
-    """A # only with its space, since #hashtag and ##ing are words; or the fence of a pasted code block."""
-    return text.startswith(("# ", "```"))
 
 
 def require_file(path: Path) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 import struct
+from array import array
 from collections.abc import Sequence
 from typing import IO
 
@@ -29,6 +30,14 @@ def _read_floats(file: IO[bytes], offsets: Sequence[int], dimensions: int) -> Fl
 
 def _size(file: IO[bytes]) -> int:
     return os.fstat(file.fileno()).st_size
+
+
+def _fasttext_hash(ngram: str) -> int:
+    """32-bit FNV-1a, except that fastText takes each byte as signed."""
+    value = 2166136261
+    for byte in array("b", ngram.encode()):
+        value = ((value ^ byte) * 16777619) & 0xFFFFFFFF
+    return value
 
 
 class Word2VecVectors:
@@ -131,14 +140,20 @@ class FastTextVectors:
                 break
         raise self._damaged()
 
+    def _ngrams(self, word: str) -> list[str]:
+        marked = f"<{word}>"
+        return [
+            marked[start : start + size]
+            for start in range(len(marked))
+            for size in range(max(self._shortest, 1), min(self._longest, len(marked) - start) + 1)
+            if size > 1 or 0 < start < len(marked) - 1
+        ]
+
     def _compose(self, word: str) -> Floats:
         """The mean of the word's own row, if it has one, and the rows of its n-grams."""
-        from gensim.models.fasttext import ft_ngram_hashes
-
         rows = [self._index.rows[word]] if word in self._index.rows else []
         if self._buckets and self._longest and word != "</s>":
-            hashes = ft_ngram_hashes(word, self._shortest, self._longest, self._buckets)
-            rows += [self._words + bucket for bucket in hashes]
+            rows += [self._words + _fasttext_hash(ngram) % self._buckets for ngram in self._ngrams(word)]
         offsets = [self._matrix + 4 * self.dimensions * row for row in rows]
         total: Floats = _read_floats(self._file, offsets, self.dimensions).sum(axis=0)
         return total / np.float32(max(len(rows), 1))

@@ -14,11 +14,11 @@ import zlib
 from array import array
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import cache_folder
-from lexprobe.inputs.text import Finding, excerpt, fault, report, require_file
+from lexprobe.inputs.text import Finding, decoded, excerpt, fault, report, require_file
 
 MAX_DIMENSIONS = 65_536
 MAX_WORDS = 50_000_000
@@ -40,7 +40,7 @@ def _open_zip(path: Path) -> IO[bytes]:
         return archive.open(names[0])
 
 
-UNPACKERS: dict[str, Callable[[Path], Any]] = {
+UNPACKERS: dict[str, Callable[[Path], IO[bytes] | io.BufferedIOBase]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
@@ -48,29 +48,32 @@ UNPACKERS: dict[str, Callable[[Path], Any]] = {
 }
 
 
-def open_vectors(path: Path) -> IO[bytes]:
+def unpacked(path: Path) -> IO[bytes]:
     """The file's bytes, open for random access. A compressed one is unpacked into a nameless file."""
     require_file(path)
     unpack = UNPACKERS.get(path.suffix.lower())
     if unpack is None:
         return path.open("rb")
-    unpacked = _scratch_file()
+    scratch = _scratch_file()
     try:
         with unpack(path) as packed:
-            shutil.copyfileobj(packed, unpacked, BUFFER)
+            shutil.copyfileobj(packed, scratch, BUFFER)
     except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-        unpacked.close()
+        scratch.close()
         raise LexprobeError(
             f"{path} can't be unpacked ({error}). Check that it is whole and that {cache_folder()} has room."
         ) from None
-    unpacked.seek(0)
-    return unpacked
+    scratch.seek(0)
+    return scratch
 
 
 def _scratch_file() -> IO[bytes]:
-    folder = cache_folder()  # the system's temporary folder is often held in memory
-    folder.mkdir(parents=True, exist_ok=True)
-    return tempfile.TemporaryFile(dir=folder)
+    """In the cache folder if it can be written, since the system's temporary folder is often held in memory."""
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        return tempfile.TemporaryFile(dir=cache_folder())
+    except OSError:
+        return tempfile.TemporaryFile()
 
 
 def table_delimiter(head: bytes) -> str | None:
@@ -84,15 +87,16 @@ def table_delimiter(head: bytes) -> str | None:
 
 
 def as_plain_text(path: Path, file: IO[bytes], delimiter: str) -> IO[bytes]:
-    """A table rewritten as GloVe's text, line for line, in a nameless file. Closes `file`."""
+    """A table rewritten as text with tabs between its cells, line for line, in a nameless file. Closes `file`."""
     plain = _scratch_file()
-    with io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="") as text:
+    with decoded(file, "surrogateescape") as text:
         rows = csv.reader(
             text, delimiter=delimiter, quoting=csv.QUOTE_NONE if delimiter == " " else csv.QUOTE_MINIMAL
         )
         try:
             for row in rows:
-                plain.write(" ".join(row).replace("\n", " ").encode(errors="surrogateescape") + b"\n")
+                line = (" " if delimiter == " " else "\t").join(row).replace("\n", " ")
+                plain.write(line.encode(errors="surrogateescape") + b"\n")
         except csv.Error as error:
             plain.close()
             raise fault(path, rows.line_num, f"this is not a word and its numbers ({error}).") from None

@@ -1,14 +1,14 @@
 """A list of words or phrases: one to a line, or a column of a table."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError
-from lexprobe.inputs.cells import Cells, cell_text
-from lexprobe.inputs.headers import header_key, take_head
+from lexprobe.inputs.cells import TOTAL, Row, cell_text, is_comment, is_total
+from lexprobe.inputs.headers import header_key
 from lexprobe.inputs.sheets import is_workbook, read_sheets
-from lexprobe.inputs.text import Finding, excerpt, fault, is_comment, read_lines, report
+from lexprobe.inputs.text import Finding, excerpt, fault, read_lines, report
+from lexprobe.words import is_capitalised
 
 _HEADERS = ("candidate", "label", "answer", "word", "term")
 """Where a file has several, the first of these is meant."""
@@ -20,7 +20,12 @@ def read_words(path: Path) -> list[str]:
     path = Path(path)
     lines: dict[str, int] = {}
     repeated: list[Finding] = []
-    for line, cells in _rows(path):
+    rows = [row for row in _rows(path) if any(map(str.strip, row.cells))]
+    if rows and is_total(rows[-1].cells):
+        report(path, [(rows.pop().line, "this row is a total, and is left out.")])
+    elif rows and TOTAL.match(last := rows[-1].cell(0)) and is_capitalised(last):
+        report(path, [(rows[-1].line, f"{excerpt(last)} is read as a word. If it is a total, remove it.")])
+    for line, cells in rows:
         word, *others = [text for cell in cells if (text := cell_text(path, line, cell))] or [""]
         if not word or is_comment(word):
             continue
@@ -39,29 +44,32 @@ def read_words(path: Path) -> list[str]:
     return list(lines)
 
 
-def _rows(path: Path) -> Iterator[Cells]:
+def _rows(path: Path) -> list[Row]:
     suffix = path.suffix.lower()
     if not is_workbook(path) and suffix not in (".csv", ".tsv"):
-        return enumerate((text.split("\t") for text in read_lines(path)), 1)
+        return [Row(line, text.split("\t")) for line, text in enumerate(read_lines(path), 1)]
     sheets = read_sheets(path, "\t" if suffix == ".tsv" else ",;\t")
-    heads = [take_head(sheet) for sheet in sheets]
     headers = [
-        (rank, -len(head[row][1]), number, row, column)
-        for number, head in enumerate(heads)
-        for rank, row, column in _headers(head)
+        (rank, -len(sheet.rows[row].cells), number, row, column)
+        for number, sheet in enumerate(sheets)
+        for rank, row, column in _headers(sheet.rows)
     ]
     if not headers:
-        return chain(heads[0], sheets[0].rows)
+        return sheets[0].all_rows()
     _, _, number, row, column = min(headers)
-    line, header = heads[number][row]
+    (line, header), *body = sheets[number].all_rows()[row:]
     report(path, [(line, f"{excerpt(header[column])} is taken as the header.")])
-    body = chain(heads[number][row + 1 :], sheets[number].rows)
     if len(header) == 1 and sheets[number].title is None:
         return body  # a second cell is then part of a word that lacks its quotes
-    return ((line, cells[column : column + 1]) for line, cells in body if not is_comment(cells[0]))
+    if body and is_total(body[-1].cells) and column:
+        report(path, [(body.pop().line, "this row is a total, and is left out.")])
+    words = [Row(line, cells[column : column + 1]) for line, cells in body]
+    notes = [row.line for row in body if column and is_comment(row.cells[0]) and row.cell(column)]
+    report(path, [(line, "this row starts with #, but is read since it has a word.") for line in notes])
+    return words
 
 
-def _headers(head: Sequence[Cells]) -> Iterator[tuple[int, int, int]]:
+def _headers(head: Sequence[Row]) -> Iterator[tuple[int, int, int]]:
     """Each possible header's rank, row and column.
 
     "label" may also be a word of the list, so a header comes first, or after a gap, or after comments.

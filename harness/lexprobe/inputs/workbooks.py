@@ -14,8 +14,10 @@ from openpyxl.utils import column_index_from_string
 from openpyxl.utils.escape import unescape
 
 from lexprobe.errors import LexprobeError
-from lexprobe.inputs.cells import MAX_COLUMNS, Cells, NotText, Sheet
+from lexprobe.inputs.cells import NotText, Row, Sheet
 from lexprobe.inputs.text import MAX_BYTES, MAX_LINES, read_bytes
+
+MAX_COLUMNS = 1_000
 
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]+):[A-Z]{1,3}([0-9]+)"')
 
@@ -33,7 +35,7 @@ def read_workbook(path: Path) -> list[Sheet]:
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     if not visible:
         raise LexprobeError(f"{path} has no visible sheet of cells.")
-    return [Sheet(_rows(path, sheet), sheet.title) for sheet in visible]
+    return [Sheet.read(_rows(path, sheet), sheet.title) for sheet in visible]
 
 
 @contextmanager
@@ -49,7 +51,7 @@ def _reading(path: Path) -> Iterator[None]:
         ) from None
 
 
-def _rows(path: Path, sheet: Any) -> Iterator[Cells]:
+def _rows(path: Path, sheet: Any) -> Iterator[Row]:
     """A cell that is merged over several rows stands in each of them."""
     sheet.reset_dimensions()  # some programs write a size that leaves rows out
     with _reading(path):
@@ -66,7 +68,7 @@ def _rows(path: Path, sheet: Any) -> Iterator[Cells]:
             for column, (_, text) in carried.items():
                 cells += [""] * (column + 1 - len(cells))
                 cells[column] = text
-            yield line, cells
+            yield Row(line, cells)
 
 
 def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:

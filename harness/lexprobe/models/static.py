@@ -1,37 +1,23 @@
 """Static word vectors, read from their file on demand, so that memory holds only the words."""
 
-import codecs
-import re
 import threading
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
-from lexprobe.errors import LexprobeError
 from lexprobe.inputs.text import Finding, excerpt, report, tidy
-from lexprobe.inputs.vectors_binary import FASTTEXT_MAGIC, FastTextVectors, Word2VecVectors
-from lexprobe.inputs.vectors_files import (
-    UNPACKERS,
-    WordIndex,
-    as_plain_text,
-    check_shape,
-    open_vectors,
-    table_delimiter,
-)
-from lexprobe.inputs.vectors_text import NUMBER, TextVectors
+from lexprobe.inputs.vectors import index_vectors, open_vectors
+from lexprobe.inputs.vectors_binary import FastTextVectors
+from lexprobe.inputs.vectors_files import UNPACKERS
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.spec import ModelInfo
-from lexprobe.progress import progress
 from lexprobe.protocols import Floats
+from lexprobe.words import lower, title, upper
 
 _SUFFIXES = {".vec", ".txt", ".csv", ".tsv", ".bin", ".w2v", ".kv", ".model", *UNPACKERS}
-_HEADER = re.compile(rb"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*\n")
-_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _BLOCK = 2_048
-_HEAD = 2**14
 
 
 def is_vectors_file(path: str | Path) -> bool:
@@ -51,9 +37,9 @@ class StaticVectors(LoadedModel):
             ModelInfo(kind="static", abilities=abilities, lacks="is static vectors, with no masked-LM head")
         )
         self.path = Path(path)
-        file = _open(self.path)
+        file = open_vectors(self.path)
         weakref.finalize(self, file.close)
-        self._index, self._vectors = _index_file(self.path, file)
+        self._index, self._vectors = index_vectors(self.path, file)
         self.dimensions = self._vectors.dimensions
         self._lock = threading.Lock()
         self._unusable: set[str] = set()
@@ -69,7 +55,7 @@ class StaticVectors(LoadedModel):
         """A row per word; zeros for an unknown one. A phrase without an entry is the mean of its words."""
         vectors = np.zeros((len(words), self.dimensions), np.float32)
         for start in range(0, len(words), _BLOCK):
-            parts = [self._entries(word) for word in words[start : start + _BLOCK]]
+            parts = [self._entries(word, language) for word in words[start : start + _BLOCK]]
             found = self._read(list(dict.fromkeys(entry for entries in parts for entry in entries)))
             for row, entries in enumerate(parts, start):
                 usable = [found[entry] for entry in entries if entry in found]
@@ -77,18 +63,28 @@ class StaticVectors(LoadedModel):
                     vectors[row] = usable[0] if len(usable) == 1 else np.mean(usable, axis=0)
         return vectors
 
-    def _entries(self, text: str) -> list[str]:
-        """The entries whose mean stands for `text`."""
+    def spell(self, words: Sequence[str], language: str = "en") -> list[str]:
+        """Each word as the vocabulary has it, or as it is if that lacks it."""
+        return [self._entry(word, language) or word for word in words]
+
+    def _entry(self, text: str, language: str) -> str | None:
         if text in self._index.rows:
-            return [text]
+            return text
         text = tidy(text)
-        for cased in (text, text.lower(), text.title(), text.upper()):
+        for cased in (text, lower(text, language), title(text, language), upper(text, language)):
             for spelling in (cased, cased.replace(" ", "_")):
                 if spelling and spelling in self._index.rows:
-                    return [spelling]
-        if " " in text:
-            return [entry for word in text.split() for entry in self._entries(word)]
-        return [text] if text and isinstance(self._vectors, FastTextVectors) else []
+                    return spelling
+        return None
+
+    def _entries(self, text: str, language: str) -> list[str]:
+        """The entries whose mean stands for `text`."""
+        if entry := self._entry(text, language):
+            return [entry]
+        words = tidy(text).split()
+        if len(words) > 1:
+            return [entry for word in words for entry in self._entries(word, language)]
+        return words if isinstance(self._vectors, FastTextVectors) else []
 
     def _read(self, entries: list[str]) -> dict[str, Floats]:
         if not entries:
@@ -108,57 +104,3 @@ class StaticVectors(LoadedModel):
         return found
 
 
-def _open(path: Path) -> IO[bytes]:
-    file = open_vectors(path)
-    head = file.read(_HEAD)
-    file.seek(0)
-    header = _HEADER.match(head)
-    is_text = not (_is_binary(head[header.end() :], int(header[2])) if header else b"\0" in head)
-    delimiter = table_delimiter(head) if is_text else None
-    return as_plain_text(path, file, delimiter) if delimiter else file
-
-
-def _index_file(
-    path: Path, file: IO[bytes]
-) -> tuple[WordIndex, TextVectors | Word2VecVectors | FastTextVectors]:
-    """Tell the format from the first bytes, since .bin and .txt each stand for several."""
-    head = file.read(_HEAD)
-    if re.match(rb"\x80[\x02-\x05]|[(c]c?(gensim|copy_reg)[.\n]", head):
-        raise LexprobeError(
-            f"{path} is a pickle, as gensim's .kv and .model files are, and loading one can run code. If you"
-            " trust it, convert it in Python: m = gensim.utils.SaveLoad.load(PATH);"
-            ' getattr(m, "wv", m).save_word2vec_format("vectors.bin", binary=True)'
-        )
-    start = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
-    header = _HEADER.match(head, start)
-    shape = (int(header[1]), int(header[2])) if header else None
-    if shape:
-        check_shape(path, *shape)
-    body = head[file.seek(header.end() if header else start) :]
-    is_fasttext = head.startswith(FASTTEXT_MAGIC)
-    is_word2vec = shape is not None and _is_binary(body, shape[1])
-    if b"\0" in head and not (is_fasttext or is_word2vec):
-        raise LexprobeError(
-            f"{path} is neither UTF-8 text nor a word2vec or fastText .bin file. Save vectors in one of those"
-            " formats; for a transformer, name its folder."
-        )
-    vectors: TextVectors | Word2VecVectors | FastTextVectors
-    with progress(f"{path.name}: words", shape[0] if shape else None) as advance:
-        index = WordIndex(path, "row" if is_fasttext or is_word2vec else "line", advance)
-        if is_fasttext:
-            vectors = FastTextVectors(file, index)
-        elif shape and is_word2vec:
-            vectors = Word2VecVectors(file, index, shape[1])
-        else:
-            vectors = TextVectors(file, index, shape)
-    index.finish(shape[0] if shape else None)
-    return index, vectors
-
-
-def _is_binary(body: bytes, dimensions: int) -> bool:
-    """Whether what follows word2vec's header is floats. A line of text is numbers after its word."""
-    first_line = body.lstrip().partition(b"\n")[0].split()
-    if sum(bool(NUMBER.fullmatch(field)) for field in first_line[1:]) >= min(dimensions, 3):
-        return False
-    text, _ = codecs.utf_8_decode(body, "replace", False)  # the last character may be cut
-    return bool(_NOT_TEXT.search(text))

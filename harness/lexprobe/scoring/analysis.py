@@ -8,19 +8,20 @@ from lexprobe.protocols import Answer
 from lexprobe.records import Analysis
 from lexprobe.scoring.judging import lower_case
 from lexprobe.scoring.task import Example
+from lexprobe.words import lower
 
 DEPTH = 15
 LISTED = 5
 
 
-def analyse(examples: Sequence[Example], answers: Sequence[Answer]) -> Analysis:
+def analyse(examples: Sequence[Example], answers: Sequence[Answer], language: str = "en") -> Analysis:
     """Count answers with case folded. Unanswered queries stay in every denominator."""
-    rankings = [lower_case(answer)[:DEPTH] for answer in answers]
+    rankings = [lower_case(answer[:DEPTH], language) if isinstance(answer, list) else [] for answer in answers]
     total = max(len(examples), 1)
     firsts = commonest(word for ranking in rankings for word in ranking[:1])
     first, first_count = firsts[0] if firsts else (None, 0)
     echoes = sum(
-        ranking[:1] == [example.query.term.lower()]
+        ranking[:1] == [lower(example.query.term, language)]
         for example, ranking in zip(examples, rankings, strict=True)
     )
     anywhere = commonest(word for ranking in rankings for word in set(ranking))

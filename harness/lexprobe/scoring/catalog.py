@@ -8,6 +8,7 @@ from pathlib import Path
 from lexprobe.errors import LexprobeError, unknown
 from lexprobe.scoring.packs import package_folder, read_family
 from lexprobe.scoring.task import TableOptions, Task
+from lexprobe.scoring.user_tasks import read_task
 
 
 def all_tasks() -> dict[str, Task]:
@@ -23,8 +24,6 @@ def find_task(name_or_path: str | Path, table: TableOptions | None = None) -> Ta
     path = Path(name_or_path)
     if isinstance(name_or_path, str) and not (path.exists() or path.suffix or path.parent.name):
         raise unknown("task", name_or_path, tasks)
-    from lexprobe.scoring.user_tasks import read_task
-
     return read_task(path, table)
 
 

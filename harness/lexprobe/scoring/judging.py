@@ -7,6 +7,7 @@ import numpy as np
 from lexprobe.protocols import Answer
 from lexprobe.records import Items, Judgement
 from lexprobe.scoring.task import Dataset, Example, TaskSpec
+from lexprobe.words import fold, lower
 
 NO_TAG = "none"
 
@@ -56,16 +57,16 @@ def words_of(answer: Answer) -> list[str]:
     return [word for word, _ in answer] if isinstance(answer, list) else []
 
 
-def lower_case(answer: Answer) -> list[str]:
-    return [word.lower() for word in words_of(answer)]
+def lower_case(answer: Answer, language: str = "en") -> list[str]:
+    return [lower(word, language) for word in words_of(answer)]
 
 
 def _counted(spec: TaskSpec, example: Example, answer: Answer) -> Answer:
     if not isinstance(answer, list):
         return []
     if spec.kind == "neighbours":
-        term = example.query.term.casefold()
-        answer = [entry for entry in answer if entry[0].casefold() != term]
+        term = fold(example.query.term, spec.language)
+        answer = [entry for entry in answer if fold(entry[0], spec.language) != term]
     return answer[: spec.depth]
 
 

@@ -8,45 +8,21 @@ from fnmatch import fnmatchcase
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import ConfigDict, Field, JsonValue, ValidationError
-
-from lexprobe.errors import LexprobeError, UnavailableError, unknown
+from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.files import digest, file_digest
+from lexprobe.inputs.text import read_text
 from lexprobe.inputs.yaml_files import read_yaml
-from lexprobe.records import Record
 from lexprobe.scoring.downloads import Source, fetch, read_sources
 from lexprobe.scoring.task import Dataset, Task, TaskSpec
-
-Reference = Annotated[str, Field(pattern=r"^[\w.]+:[\w./-]+$")]
-
-
-class Entry(Record):
-    """Keys of a task: these, and those of a TaskSpec."""
-
-    model_config = ConfigDict(extra="allow")
-
-    protocol: Reference | None = None
-    """`package:path` of a YAML file with defaults for the other keys."""
-    reader: Reference | None = None
-    """`module:function`, which takes a TaskData and gives a Dataset."""
-    bundled: tuple[str, ...] = ()
-    downloads: tuple[str, ...] = ()
-    """Patterns for files of the folder's sources.tsv."""
-
-    @property
-    def given(self) -> dict[str, JsonValue]:
-        return self.model_dump(exclude_unset=True)
+from lexprobe.scoring.task_file import TaskFile
+from lexprobe.scoring.user_tasks import read_task
 
 
-class Family(Entry):
-    """Its own keys are defaults for its tasks."""
+class Family(TaskFile):
+    """A pack's task.yaml. Its other keys are defaults for its `tasks`."""
 
-    tasks: tuple[Entry, ...] = ()
-
-
-KEYS = frozenset({*Entry.model_fields, *TaskSpec.model_fields})
+    tasks: tuple[TaskFile, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -81,36 +57,24 @@ def read_family(path: Path) -> list[Task]:
     """The tasks of a pack's task.yaml. One that names no reader is read as a user's own task."""
     family = read_yaml(path, Family)
     card = path.with_name("README.md")
-    text = card.read_text(encoding="utf-8") if card.is_file() else ""
+    text = read_text(card) if card.is_file() else ""
     if not (family.reader or family.protocol or family.tasks):
-        from lexprobe.scoring.user_tasks import read_task
-
         task = read_task(path)
         return [replace(task, card=text or task.card)]
-    shared = {key: value for key, value in family.given.items() if key != "tasks"}
-    return [_task(path, Entry.model_validate(shared | own.given), text) for own in family.tasks or [Entry()]]
+    return [_task(path, family.overridden_by(keys), text) for keys in family.tasks or [TaskFile()]]
 
 
-def _task(path: Path, entry: Entry, card: str) -> Task:
-    if entry.protocol:
-        entry = Entry.model_validate(_protocol(entry.protocol).given | entry.given)
-    if misspelt := sorted(entry.given.keys() - KEYS):
-        raise LexprobeError(f"{path}: {unknown('key', misspelt[0], KEYS)}")
-    try:
-        spec = TaskSpec.model_validate(entry.model_extra)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise LexprobeError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error
-    if undefined := sorted({spec.headline, *spec.columns} - spec.measures.keys()):
-        raise LexprobeError(f"{path}: {unknown('metric', undefined[0], spec.measures)}")
-    reader = entry.reader
+def _task(path: Path, file: TaskFile, card: str) -> Task:
+    if file.protocol:
+        file = _protocol(file.protocol).overridden_by(file)
+    spec, reader = file.spec(path), file.reader
     if reader is None:
         raise LexprobeError(f"{path}: {spec.name} has no reader. Add `reader: module:function`.")
-    bundled, sources = _bundled(path, entry), _sources(path, entry)
+    if unsuited := sorted(file.model_fields_set & {"data", "where", "separator"}):
+        raise LexprobeError(f"{path}: a task with a reader has no `{unsuited[0]}`. Remove the key.")
+    bundled, sources = _bundled(path, file), _sources(path, file)
 
     def load(split: str) -> Dataset:
-        if split not in spec.splits:
-            raise unknown(f"split of {spec.name}", split, spec.splits)
         try:
             read = pkgutil.resolve_name(reader)
         except (ImportError, AttributeError) as error:
@@ -143,18 +107,18 @@ def _checked(spec: TaskSpec, dataset: Dataset, reader: str) -> Dataset:
     return replace(dataset, candidates=list(dict.fromkeys(sorted(dataset.candidates))))
 
 
-def _bundled(path: Path, entry: Entry) -> dict[str, Path]:
-    for name in entry.bundled:
+def _bundled(path: Path, file: TaskFile) -> dict[str, Path]:
+    for name in file.bundled:
         if not (path.parent / name).is_file():
             raise LexprobeError(f"{path}: the bundled file {name} is missing. Is it in the package's data?")
-    return {name: path.parent / name for name in entry.bundled}
+    return {name: path.parent / name for name in file.bundled}
 
 
-def _sources(path: Path, entry: Entry) -> tuple[Source, ...]:
+def _sources(path: Path, file: TaskFile) -> tuple[Source, ...]:
     table = path.with_name("sources.tsv")
-    listed = read_sources(table) if entry.downloads and table.is_file() else []
+    listed = read_sources(table) if file.downloads and table.is_file() else []
     chosen: list[Source] = []
-    for pattern in entry.downloads:
+    for pattern in file.downloads:
         if not (matches := [source for source in listed if fnmatchcase(source.file, pattern)]):
             raise LexprobeError(f"{path}: no sources.tsv beside it has a file that matches {pattern!r}.")
         chosen += matches
@@ -162,9 +126,9 @@ def _sources(path: Path, entry: Entry) -> tuple[Source, ...]:
 
 
 @cache
-def _protocol(reference: str) -> Entry:
+def _protocol(reference: str) -> TaskFile:
     package, name = reference.split(":")
-    return read_yaml(package_folder(package) / name, Entry)
+    return read_yaml(package_folder(package) / name, TaskFile)
 
 
 def package_folder(package: str) -> Path:

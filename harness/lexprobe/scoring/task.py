@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, PositiveInt
 
-from lexprobe.errors import LexprobeError
+from lexprobe.errors import LexprobeError, unknown
 from lexprobe.protocols import MASK, Answer, Query, TaskKind
 from lexprobe.records import Judgement, Measure, ModelKind, Name, Record, Track
 from lexprobe.scoring.downloads import Source
@@ -56,23 +56,16 @@ class Published(Record):
     note: str = ""
 
 
-class TaskSpec(Record):
-    name: Name
-    kind: TaskKind
+class TaskSettings(Record):
+    """The keys that a task.yaml may leave out."""
+
     summary: str = ""
-    version: int = 1
+    version: PositiveInt = 1
     language: Language = "en"
     core: bool = False
     splits: tuple[str, ...] = ("test",)
-    depth: int = 100
+    depth: PositiveInt = 100
     """How many answers a query takes."""
-    candidates: Literal["required", "vocabulary", "labels", "none"] = "required"
-    """`required`: every method ranks them. `vocabulary`: a word list that a method may use.
-    `labels`: the gold labels, which only closed-set methods see."""
-    headline: str
-    measures: dict[str, Measure]
-    columns: tuple[str, ...] = ()
-    """The metrics that a table shows, if not all."""
     methods: dict[ModelKind, tuple[str, ...]] = Field(default_factory=dict)
     """Overrides the default methods for a kind of model. The first one counts towards the overall rank."""
     prompts: dict[Name, Prompt] = Field(default_factory=dict)
@@ -82,6 +75,18 @@ class TaskSpec(Record):
     overlaps_development: bool = False
     """Its items include those that our methods were tuned on."""
     published: tuple[Published, ...] = ()
+
+
+class TaskSpec(TaskSettings):
+    name: Name
+    kind: TaskKind
+    candidates: Literal["required", "vocabulary", "labels", "none"] = "required"
+    """`required`: every method ranks them. `vocabulary`: a word list that a method may use.
+    `labels`: the gold labels, which only closed-set methods see."""
+    headline: str
+    measures: dict[str, Measure]
+    columns: tuple[str, ...] = ()
+    """The metrics that a table shows, if not all."""
 
 
 @dataclass(frozen=True)
@@ -109,8 +114,8 @@ class Dataset:
     judge: Judge | None = None
     """Replaces the default, which compares answers with gold as written."""
     hints: Mapping[str, Hint] = field(default_factory=dict)
-    """Per example, text that depends on its label: `context`, `semcor`, `sibling` (with its article),
-    or `frequent` (the commonest training answers, joined by tabs)."""
+    """Per example, text that depends on its label: `context`, `semcor` or `sibling` (with its article).
+    `frequent` is one list for all examples: the commonest training answers."""
     unit_is_query: bool = False
     """The examples of one unit are parts of one question, which a limit keeps or drops whole."""
 
@@ -140,8 +145,13 @@ class Task:
     spec: TaskSpec
     data_hash: str
     """Known without the data, from pinned hashes or bundled files."""
-    load: Callable[[str], Dataset]
-    """A split's data. Raises UnavailableError when it can't be had."""
+    read_split: Callable[[str], Dataset]
     card: str = ""
     sources: tuple[Source, ...] = ()
     """The files that it downloads."""
+
+    def load(self, split: str) -> Dataset:
+        """A split's data. Raises UnavailableError when it can't be had."""
+        if split not in self.spec.splits:
+            raise unknown(f"split of {self.spec.name}", split, self.spec.splits)
+        return self.read_split(split)

@@ -1,4 +1,4 @@
-"""A user's table as examples, sorted by spelling so that the order of its rows never matters."""
+"""The rows of a user's table as examples, sorted by spelling so that their order never matters."""
 
 import re
 import unicodedata
@@ -6,30 +6,33 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
+from lexprobe.english import takes_no_article
 from lexprobe.errors import LexprobeError
-from lexprobe.inputs.lists import quoted_list
+from lexprobe.inputs.answers import split_answers
+from lexprobe.inputs.cells import Row
 from lexprobe.inputs.numbers import read_numbers
-from lexprobe.inputs.tables import Row, read_table
-from lexprobe.inputs.text import Finding, excerpt, fault, report, tidy
+from lexprobe.inputs.text import Finding, excerpt, fault, report
 from lexprobe.inputs.word_lists import read_words
 from lexprobe.progress import notice
-from lexprobe.protocols import Query
+from lexprobe.protocols import Answer, Query
+from lexprobe.records import Judgement
+from lexprobe.scoring.judging import judgement, words_of
 from lexprobe.scoring.task import Dataset, Example
+from lexprobe.words import fold, is_capitalised
 
 NO_GROUP = "(none)"
 MAX_WORD_LENGTH = 200
 
-Gold = Mapping[str, Mapping[str, int]]
-"""Per term, each of its answers with the line that gave it."""
+Pairs = Mapping[tuple[str, str], int]
+"""Each term and answer, with the line that first gave them."""
 
-# A comma between digits is part of a name, as in 1,2-dichloroethane.
-_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])|，")
-_MARKS = "[;|\n；、]| / "
+_UNDERSCORE = re.compile(r"(?<=[^_])_(?=[^_])")
 
 
-def read_rankings(
+def ranking_dataset(
     table: Path,
-    columns: Sequence[str] | None,
+    rows: Sequence[Row],
+    language: str,
     word_list: Path | None,
     separator: str | None,
     *,
@@ -37,54 +40,84 @@ def read_rankings(
 ) -> Dataset:
     """A query per term. Without a `word_list`, the candidates are the table's own answers."""
     listed = set(read_words(word_list)) if word_list else set()
-    rows = read_table(table, ("term", "answer"), ("group",), columns, several="answer")
-    gold = _gold(table, rows, listed, separator)
-    _check_case(table, [(line, term) for line, (term, _, _) in rows])
-    _check_case(table, [(line, answer) for _, answer, line in _pairs(gold)])
+    answers = split_answers(table, {line: cell for line, (_, cell, _) in rows}, listed, separator)
+    terms = {line: term for line, (term, _, _) in rows}
+    spaced = _with_spaces(table, {*terms.values(), *listed}.union(*answers.values()))
+    if spaced:
+        terms = {line: spaced[term] for line, term in terms.items()}
+        answers = {line: [spaced[word] for word in words] for line, words in answers.items()}
+        listed = {spaced[word] for word in listed}
+    pairs = _pairs(table, terms, answers, language)
+    _check_case(table, terms.items(), language)
+    _check_case(table, [(line, answer) for (_, answer), line in pairs.items()], language)
     if word_list:
-        _check_against_candidates(table, gold, word_list, listed)
-    if is_open and (capitals := [line for _, answer, line in _pairs(gold) if answer != answer.lower()]):
-        report(
-            table, [(min(capitals), "answers are judged as written, and uncased models give no capitals.")]
-        )
-    if len(gold) > 1 and all(term[0].isupper() for term in gold):
+        _check_against_candidates(table, pairs, word_list, listed, language)
+    gold = defaultdict(list)
+    for term, answer in sorted(pairs):
+        gold[term].append(answer)
+    if len(gold) > 1 and language == "en" and all(map(is_capitalised, gold)):
         notice(f"{table}: every term is capitalised, so each is prompted as a name, with no article.")
-    groups = _groups(table, [(line, term, group) for line, (term, _, group) in rows if term in gold])
-    lines = {term: line for line, (term, _, _) in reversed(rows)}
+    members = [(line, terms[line], group) for line, (_, _, group) in rows if terms[line] in gold]
+    groups = _groups(table, members, language)
+    lines = {term: line for line, term in reversed(terms.items())}
     examples = [
-        _example(term, lines[term], _query(term), groups, gold=tuple(sorted(gold[term])))
-        for term in sorted(gold)
+        _example(term, lines[term], _query(term, language), groups, gold=tuple(words))
+        for term, words in gold.items()
     ]
-    candidates = () if is_open else sorted(listed or {answer for _, answer, _ in _pairs(gold)})
-    return Dataset(examples, candidates)
+    candidates = () if is_open else sorted(listed or {answer for _, answer in pairs})
+    return Dataset(examples, candidates, judge_underscores_as_spaces if spaced else None)
 
 
-def read_ratings(table: Path, columns: Sequence[str] | None) -> Dataset:
-    """An item per pair of words."""
-    rows = read_table(table, ("word1", "word2", "score"), ("group",), columns)
+def rating_dataset(table: Path, rows: Sequence[Row], language: str) -> Dataset:
+    """An item per rating. A pair that is rated twice is two items, as it is in WordSim-353's own figures."""
     scores = read_numbers(table, {line: score for line, (_, _, score, _) in rows})
-    pairs: dict[str, tuple[int, Query]] = {}
-    members = []
+    spaced = _with_spaces(table, {word for row in rows for word in row.cells[:2]})
+    ratings: dict[str, dict[float, int]] = defaultdict(dict)
+    queries, members = {}, []
     repeated: list[Finding] = []
-    for line, (word1, word2, _, group) in rows:
-        _check_words(table, line, word1, word2)
+    for line, (*written, _, group) in rows:
+        _check_lengths(table, line, written)
+        word1, word2 = (spaced.get(word, word) for word in written)
         name = " / ".join(word.replace("/", "//") for word in (word1, word2))
-        first, _ = pairs.setdefault(name, (line, _query(word1, word2)))
-        if scores[first] != scores[line]:
-            raise fault(table, line, f"this pair has another score on line {first}. Keep one, or their mean.")
-        if first != line:
-            repeated.append((line, f"this pair repeats line {first}, and counts once."))
+        if same := ratings[name].get(scores[line]):
+            repeated.append((line, f"this pair repeats line {same}, and counts once."))
+        elif ratings[name]:
+            other = min(ratings[name].values())
+            repeated.append((line, f"this pair has another score on line {other}. Both rows count."))
+        ratings[name].setdefault(scores[line], line)
+        queries[name] = _query(word1, language, word2)
         members.append((line, name, group))
     report(table, repeated)
-    groups = _groups(table, members)
+    groups = _groups(table, members, language)
     return Dataset(
-        [_example(name, *pairs[name], groups, rating=scores[pairs[name][0]]) for name in sorted(pairs)]
+        [
+            _example(name, line, queries[name], groups, rating=score, repeat=repeat)
+            for name in sorted(ratings)
+            for repeat, (score, line) in enumerate(sorted(ratings[name].items()))
+        ]
     )
 
 
-def _query(term: str, other: str = "") -> Query:
-    is_name = term[0].isupper()
-    return Query(term, bare=is_name, entity=is_name, other=other)
+def judge_underscores_as_spaces(
+    examples: Sequence[Example], answers: Sequence[Answer]
+) -> dict[str, Judgement]:
+    """Answers made elsewhere may spell a phrase as the table does."""
+    rankings = ([_UNDERSCORE.sub(" ", word) for word in words_of(answer)] for answer in answers)
+    return {"gold": judgement(rankings, (example.gold for example in examples))}
+
+
+def _with_spaces(table: Path, words: Collection[str]) -> dict[str, str]:
+    """Where a table writes its phrases as living_thing, each word's spelling with spaces. Otherwise none."""
+    phrases = [word for word in words if "_" in word and _UNDERSCORE.search(word)]
+    if not phrases or any(" " in word for word in words):
+        return {}
+    notice(f"{table}: _ is read as a space, as in {excerpt(min(phrases))}.")
+    return {word: _UNDERSCORE.sub(" ", word) for word in words}
+
+
+def _query(term: str, language: str, other: str = "") -> Query:
+    is_name = is_capitalised(term)
+    return Query(term, bare=is_name or (language == "en" and takes_no_article(term)), entity=is_name, other=other)
 
 
 def _example(
@@ -94,81 +127,62 @@ def _example(
     groups: Mapping[str, str],
     gold: tuple[str, ...] = (),
     rating: float | None = None,
+    repeat: int = 0,
 ) -> Example:
+    item_id = f"{name} / {repeat + 1}" if repeat else name
     if not groups:
-        return Example(name, query, gold, rating, line=line)
+        return Example(item_id, query, gold, rating, line=line)
     unit = groups.get(name, f"{NO_GROUP} {name}")
-    return Example(name, query, gold, rating, unit, {"group": groups.get(name, NO_GROUP)}, line=line)
+    return Example(item_id, query, gold, rating, unit, {"group": groups.get(name, NO_GROUP)}, line=line)
 
 
-def _check_words(table: Path, line: int, *words: str) -> None:
+def _pairs(table: Path, terms: Mapping[int, str], answers: Mapping[int, Sequence[str]], language: str) -> Pairs:
+    pairs: dict[tuple[str, str], int] = {}
+    findings: list[Finding] = []
+    for line, term in terms.items():
+        _check_lengths(table, line, [term, *answers[line]])
+        if not answers[line]:
+            findings.append((line, "the answer cell is empty, so the row is left out."))
+        for answer in answers[line]:
+            if first := pairs.get((term, answer)):
+                findings.append((line, f"the answer {excerpt(answer)} repeats line {first}, and counts once."))
+            elif fold(answer, language) == fold(term, language):
+                findings.append((line, "the answer is the term itself, which cosine never gives."))
+            pairs.setdefault((term, answer), line)
+    report(table, findings)
+    if not pairs:
+        raise LexprobeError(f"{table} has no answers.")
+    return pairs
+
+
+def _check_lengths(table: Path, line: int, words: Iterable[str]) -> None:
     for word in words:
         if len(word) > MAX_WORD_LENGTH:
             limit = f"the limit of {MAX_WORD_LENGTH} characters for a word or phrase"
             raise fault(table, line, f"{excerpt(word)} is over {limit}. Is this the right column?")
 
 
-def _check_case(table: Path, words: Iterable[tuple[int, str]]) -> None:
+def _check_case(table: Path, words: Iterable[tuple[int, str]], language: str) -> None:
     """Point out spellings that differ only in case, which is more often a slip than meant."""
-    spellings: dict[str, dict[str, int]] = defaultdict(dict)
-    for line, word in sorted(words):
-        spellings[word.casefold()].setdefault(word, line)
-    findings = [
-        (line, f"{excerpt(word)} is kept apart from {excerpt(first)} on line {first_line}.")
-        for (first, first_line), *others in map(dict.items, spellings.values())
-        for word, line in others
-    ]
-    report(table, sorted(findings))
+    firsts: dict[str, tuple[int, str]] = {}
+    findings: dict[str, Finding] = {}
+    for line, word in words:
+        first_line, first = firsts.setdefault(fold(word, language), (line, word))
+        if word != first and word not in findings:
+            findings[word] = line, f"{excerpt(word)} is kept apart from {excerpt(first)} on line {first_line}."
+    report(table, list(findings.values()))
 
 
-def _gold(table: Path, rows: Sequence[Row], listed: Collection[str], separator: str | None) -> Gold:
-    gold: dict[str, dict[str, int]] = defaultdict(dict)
-    commas: list[Finding] = []
-    doubts: list[Finding] = []
-    for line, (term, cell, _) in rows:
-        if (quoted := quoted_list(cell)) is not None:
-            answers = parts = list(filter(None, map(tidy, quoted)))
-        elif separator:
-            answers = parts = _split(cell, re.escape(separator) + "|\n", listed)
-        else:
-            parts = _split(cell, _MARKS, listed)
-            answers = [word for part in parts for word in _split(part, _COMMA, listed)]
-        _check_words(table, line, term, *answers)
-        if len(answers) > len(parts):
-            commas.append((line, "commas are taken to divide answers. If they don't, set `separator`."))
-        if not answers:
-            doubts.append((line, "the answer cell is empty, so the row is left out."))
-        for answer in answers:
-            if answer in gold[term]:
-                first = gold[term][answer]
-                doubts.append((line, f"the answer {excerpt(answer)} repeats line {first}, and counts once."))
-            elif answer.casefold() == term.casefold():
-                doubts.append((line, "the answer is the term itself, which cosine never gives."))
-            gold[term].setdefault(answer, line)
-    report(table, commas[:1])
-    report(table, doubts)
-    if not gold:
-        raise LexprobeError(f"{table} has no answers.")
-    return dict(gold)
-
-
-def _split(text: str, separator: str | re.Pattern[str], listed: Collection[str]) -> list[str]:
-    return [text] if text in listed else list(filter(None, map(tidy, re.split(separator, text))))
-
-
-def _pairs(gold: Gold) -> list[tuple[str, str, int]]:
-    return [(term, answer, line) for term, answers in gold.items() for answer, line in answers.items()]
-
-
-def _check_against_candidates(table: Path, gold: Gold, word_list: Path, listed: Collection[str]) -> None:
-    pairs = _pairs(gold)
-    missing = sorted((line, answer) for _, answer, line in pairs if answer not in listed)
+def _check_against_candidates(
+    table: Path, pairs: Pairs, word_list: Path, listed: Collection[str], language: str
+) -> None:
+    missing = [(line, answer) for (_, answer), line in pairs.items() if answer not in listed]
     if not missing:
         return
-    by_case = {word.casefold(): f" (it has {excerpt(word)})" for word in sorted(listed)}
+    by_case = {fold(word, language): f" (it has {excerpt(word)})" for word in sorted(listed)}
     findings = [
-        (line, f"the answer {excerpt(answer)} is not in {word_list.name}{by_case.get(answer.casefold(), '')}")
-        for line, answer in missing
+        (line, f"the answer {excerpt(word)} is not in {word_list.name}{by_case.get(fold(word, language), '')}")
+        for line, word in missing
     ]
     if len(missing) == len(pairs):
         line, message = findings[0]
@@ -176,28 +190,23 @@ def _check_against_candidates(table: Path, gold: Gold, word_list: Path, listed: 
     report(table, [(line, f"{message}, so every model will miss it.") for line, message in findings])
 
 
-def _groups(table: Path, members: Sequence[tuple[int, str, str]]) -> dict[str, str]:
-    """Each item's group. Intervals resample groups, so an item can be in only one."""
-    counts = Counter(group for _, _, group in members)
-    commonest_last = sorted(counts, key=lambda group: (counts[group], group == _group_key(group), group))
-    spellings = {_group_key(group): group for group in commonest_last}
-    members = [(line, name, spellings[_group_key(group)]) for line, name, group in members]
+def _groups(table: Path, members: Sequence[tuple[int, str, str]], language: str) -> dict[str, str]:
+    """Each item's group, from each row's line, item and group. Intervals resample groups, so it has only one."""
+    counts = Counter(group for _, _, group in members if group)
+    # A group is a label and no word under test, so Birds and birds. are one, spelt in the commonest way.
+    keys = {group: fold(unicodedata.normalize("NFKC", group), language).removesuffix(".") for group in counts}
+    commonest_last = sorted(counts, key=lambda group: (counts[group], group == keys[group], group))
+    spellings = {keys[group]: group for group in commonest_last}
     groups: dict[str, str] = {}
     for _, name, group in members:
         if group:
-            groups[name] = min(group, groups.get(name, group))
+            spelling = spellings[keys[group]]
+            groups[name] = min(spelling, groups.get(name, spelling))
     findings: list[Finding] = []
-    for line, name, group in members:
-        if groups and name not in groups:
+    for line, name, group in members if groups else ():
+        if name not in groups:
             findings.append((line, f"the group cell is empty, so {excerpt(name)} stands alone."))
-        elif group and group != groups[name]:
-            findings.append(
-                (line, f"{excerpt(name)} is also in {excerpt(groups[name])}, and counts only there.")
-            )
+        elif group and spellings[keys[group]] != groups[name]:
+            findings.append((line, f"{excerpt(name)} is also in {excerpt(groups[name])}, and counts only there."))
     report(table, findings)
     return groups
-
-
-def _group_key(group: str) -> str:
-    """A group is a label and no word under test, so Birds and birds. are one."""
-    return unicodedata.normalize("NFKC", group).casefold().removesuffix(".") or group
