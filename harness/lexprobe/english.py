@@ -51,7 +51,11 @@ def takes_no_article(phrase: str) -> bool:
     noun = head(phrase.lower())
     if noun in _MASS_NOUNS or noun in _ODD_PLURALS or noun.endswith(_MASS_ENDINGS):
         return noun not in ("apology", "anthology", "biography", "autobiography", "bibliography", "diagnosis")
-    return len(noun) > 2 and noun.endswith("s") and not (noun.endswith(_SINGULAR_ENDINGS) or noun in _SINGULARS_IN_S)
+    return (
+        len(noun) > 2
+        and noun.endswith("s")
+        and not (noun.endswith(_SINGULAR_ENDINGS) or noun in _SINGULARS_IN_S)
+    )
 
 
 @cache

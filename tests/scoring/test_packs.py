@@ -62,7 +62,7 @@ def test_a_tasks_keys_override_its_familys_and_those_its_protocols(pack):
     [
         ("headline", "headlien", "unknown key 'headlien'. Did you mean headline?"),
         ("headline: p@1", "headline: p@2", "unknown metric 'p@2'"),
-        ("kind: hypernyms", "kind: synonyms", "kind: .*'hypernyms'"),
+        ("kind: hypernyms", "kind: synonyms", "line 2: kind .*'hypernyms'"),
         ("precision", "recall", r"measures\.p@1\.formula"),
         ("words.txt", "absent.txt", "absent.txt is missing"),
         ("name: own", "name: own\ndownloads: [x]", "sources.tsv"),

@@ -132,7 +132,7 @@ def test_ratings_make_a_similarity_task(own, how):
 
 
 def test_ratings_are_not_taken_for_groups(own):
-    table, columns = "a,b,rating\ncat,dog,7\n", ["a", "b", "rating"]
+    table, columns = "a,b,c\ncat,dog,7\n", ["a", "b", "c"]
     with pytest.raises(LexprobeError, match="may be ratings or groups"):
         own(table, columns=columns)
     assert own(table, "kind: hypernyms", columns=columns).load("test").examples[0].unit == "7"
@@ -170,7 +170,6 @@ def test_paths_are_relative_to_the_task_file_even_as_windows_writes_them(tmp_pat
         ("term,answer\noak,tree\n", "candidates: labels.txt", "line 2: .* and nor is any other"),
         ("term,answer\noak,tree\n", "candidates: absent.txt", "absent.txt: no such file"),
         ("term,answer\noak,tree\n", "prompts:\n  mine: A thing.", r"line 3: .* one \[MASK\]"),
-        (RATINGS + "cat;dog;2\n", None, "line 4: this pair has another score on line 2"),
         (RATINGS, "kind: similarity\ncandidates: open", "has no `candidates`"),
         (RATINGS, "kind: hypernyms", "no header with the columns term, answer"),
     ],

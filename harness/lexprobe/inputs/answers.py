@@ -65,6 +65,6 @@ def _slashes_divide(path: Path, answers: Mapping[int, list[str]], listed: Collec
     raise fault(
         path,
         line,
-        f"{excerpt(word)} may be one answer or several. In a task.yaml, set `separator: /` to divide answers at"
-        " slashes, or `separator: ;` to keep them whole.",
+        f"{excerpt(word)} may be one answer or several. In a task.yaml, set `separator: /` to divide answers"
+        " at slashes, or `separator: ;` to keep them whole.",
     )

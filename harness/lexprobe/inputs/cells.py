@@ -72,7 +72,7 @@ def cell_text(path: Path, line: int, cell: str) -> str:
 
 
 def escape(text: str) -> str:
-    """With an apostrophe before text that a spreadsheet would run as a formula, or that reads as a comment."""
+    """With an apostrophe before it, if it would be taken for a spreadsheet's formula or for a comment."""
     return f"'{text}" if _NEEDS_ESCAPE.match(text) else text
 
 

@@ -39,7 +39,9 @@ class Table:
             return int(name) - 1 if int(name) <= self.width else None
         columns = columns_named(self.header, name)
         if len(columns) > 1:
-            raise LexprobeError(f"{self.path} has more than one column headed {name!r}. Rename or remove one.")
+            raise LexprobeError(
+                f"{self.path} has more than one column headed {name!r}. Rename or remove one."
+            )
         return columns[0] if columns else None
 
     def key(self, column: int) -> str:
@@ -104,7 +106,7 @@ def table_by_position(path: Path, sheets: Sequence[Sheet], columns: Sequence[int
 
 
 def _is_header(first: Row, others: Sequence[Row], columns: Sequence[int]) -> bool:
-    """Whether it has the usual names for the words, or a name above a column of numbers or of truth values."""
+    """Whether it has the usual names for the words, or a name above a column of numbers or truth values."""
     if all(_USUAL_HEADER.fullmatch(header_key(first.cell(column))) for column in columns):
         return True
 

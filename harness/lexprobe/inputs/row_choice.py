@@ -67,7 +67,9 @@ def keep_true_rows(table: Table, layout: Layout, where: Mapping[str, str] | None
         if not values[column].keys() & _TRUE:
             raise _undecided(table, column, values[column], "marks every row as false", where)
         if left_out := len(table.rows) - len(rows):
-            notice(f"{table.path}: the column {table.name(column)} marks {left_out:,} rows as false. They are left out.")
+            notice(
+                f"{table.path}: leaving out {left_out:,} rows that are false in column {table.name(column)}."
+            )
         table = replace(table, rows=rows)
     # Where a column says that some pairs are false, the rest are true whatever the other columns hold.
     is_settled = any(values[column].keys() & _FALSE for column in truth_columns)
@@ -76,7 +78,9 @@ def keep_true_rows(table: Table, layout: Layout, where: Mapping[str, str] | None
             if column not in truth_columns and _may_mark_rows(table.key(column), values[column]):
                 problem = "may mark some rows as false, or as other relations"
                 raise _undecided(table, column, values[column], problem, where)
-    return table, {role: [at for at in columns if at not in truth_columns] for role, columns in layout.items()}
+    return table, {
+        role: [at for at in columns if at not in truth_columns] for role, columns in layout.items()
+    }
 
 
 def _is_truth(header: str, values: Counter[str]) -> bool:

@@ -128,7 +128,9 @@ def _check_split(table: Table, row: Row, first: int, read: set[int]) -> None:
     # Two stray quotes make one cell of all the rows between them. A note may well have commas and lines.
     for column, cell in enumerate(cells if table.sheet.delimiter else ()):
         if "\n" in cell and any(mark in cell for mark in (DELIMITERS if column == first else "\t")):
-            raise fault(table.path, line, 'a " opens a cell that runs on over the next rows. Remove or close it.')
+            raise fault(
+                table.path, line, 'a " opens a cell that runs on over the next rows. Remove or close it.'
+            )
 
 
 def read_cells(table: Table, layout: Layout, required: Sequence[str]) -> list[Row]:
@@ -144,7 +146,9 @@ def read_cells(table: Table, layout: Layout, required: Sequence[str]) -> list[Ro
         if "" in cells[: len(required)]:
             if not cells[0] and cells[1]:  # this may mean "as above", and it may be a slip
                 raise fault(path, row.line, f"the {required[0]} cell is empty. Fill it in on every row.")
-            empty.append((row.line, f"the {required[cells.index('')]} cell is empty, so the row is left out."))
+            empty.append(
+                (row.line, f"the {required[cells.index('')]} cell is empty, so the row is left out.")
+            )
         elif (first := first_lines.setdefault(cells, row.line)) != row.line:
             repeated.append((row.line, f"this row repeats line {first}, and counts once."))
     for findings in (empty, repeated, _first_stray_cell(table)):

@@ -74,7 +74,9 @@ def _ratings_column(table: Table, layout: Layout, content: Content | None) -> in
         return given[0]
     if not given and content is None and (table.key(first), table.key(second)[:6]) == PAIRS:
         return None
-    keys = {column: table.key(column) for column in given or range(table.width) if column not in (first, second)}
+    keys = {
+        column: table.key(column) for column in given or range(table.width) if column not in (first, second)
+    }
     is_symmetric = content == "ratings" or (table.key(first)[-1:], table.key(second)[-1:]) == ("1", "2")
     if is_symmetric and "score" in keys.values():
         return table.find("score")
@@ -90,12 +92,12 @@ def _ratings_column(table: Table, layout: Layout, content: Content | None) -> in
     if len(numeric) > 1:
         words, choices = f"{table.name(first)},{table.name(second)}", [table.name(at) for at in numeric]
         raise LexprobeError(
-            f"{table.path}: any of the columns {', '.join(choices[:10])} may hold the ratings. Name one, as in"
-            f" --columns {words},{choices[0]}. If none does, write a task.yaml with `kind: hypernyms`."
+            f"{table.path}: any of the columns {', '.join(choices[:10])} may hold the ratings. Name one, as"
+            f" in --columns {words},{choices[0]}. If none does, write a task.yaml with `kind: hypernyms`."
         )
     if numeric and not (named or is_symmetric) and all(map(str.isdigit, _filled(table, numeric[0]))):
         raise LexprobeError(
-            f"{table.path}: the column {table.name(numeric[0])} holds numbers, which may be ratings or groups."
+            f"{table.path}: column {table.name(numeric[0])} holds numbers, which may be ratings or groups."
             " Head it `score` or `group`, or write a task.yaml with `kind: similarity` or `kind: hypernyms`."
         )
     return numeric[0] if numeric else None

@@ -29,9 +29,7 @@ def open_vectors(path: Path) -> IO[bytes]:
     return as_plain_text(path, file, delimiter) if delimiter else file
 
 
-def index_vectors(
-    path: Path, file: IO[bytes]
-) -> tuple[WordIndex, Vectors]:
+def index_vectors(path: Path, file: IO[bytes]) -> tuple[WordIndex, Vectors]:
     head = file.read(_HEAD)
     if re.match(rb"\x80[\x02-\x05]|[(c]c?(gensim|copy_reg)[.\n]", head):
         raise LexprobeError(

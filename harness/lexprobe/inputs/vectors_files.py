@@ -68,7 +68,7 @@ def unpacked(path: Path) -> IO[bytes]:
 
 
 def _scratch_file() -> IO[bytes]:
-    """In the cache folder if it can be written, since the system's temporary folder is often held in memory."""
+    """In the cache folder if possible, since the system's temporary folder is often held in memory."""
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
         return tempfile.TemporaryFile(dir=cache_folder())
@@ -87,7 +87,7 @@ def table_delimiter(head: bytes) -> str | None:
 
 
 def as_plain_text(path: Path, file: IO[bytes], delimiter: str) -> IO[bytes]:
-    """A table rewritten as text with tabs between its cells, line for line, in a nameless file. Closes `file`."""
+    """A table rewritten with tabs between its cells, line for line, in a nameless file. Closes `file`."""
     plain = _scratch_file()
     with decoded(file, "surrogateescape") as text:
         rows = csv.reader(

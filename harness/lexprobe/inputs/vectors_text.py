@@ -80,7 +80,9 @@ class TextVectors:
         columns = list(zip(*(row[-self.dimensions :] for row in rows), strict=True))
         counts = [column for column in columns if all(map(bytes.isdigit, column))]
         others = [column for column in columns if column not in counts]
-        sizes = [abs(float(f.replace(b",", b"."))) for column in others for f in column if NUMBER.fullmatch(f)]
+        sizes = [
+            abs(float(f.replace(b",", b"."))) for column in others for f in column if NUMBER.fullmatch(f)
+        ]
         if len(rows) > 1 and len(counts) in (1, 2) and not all(size.is_integer() for size in sizes):
             for column in counts:
                 if max(map(int, column)) > max(9, 5 * max(sizes)):
@@ -88,8 +90,8 @@ class TextVectors:
 
     def _other_column(self, column: str) -> LexprobeError:
         return LexprobeError(
-            f"{self._index.path}: {column} is neither the word nor a dimension. Remove it (in pandas, save with"
-            " index=False). If it is a dimension, head the file with its counts of words and dimensions."
+            f"{self._index.path}: {column} is neither the word nor a dimension. Remove it (in pandas, save"
+            " with index=False). If it is a dimension, head the file with its counts of words and dimensions."
         )
 
     def _leave_out_total(self) -> None:
@@ -105,7 +107,9 @@ class TextVectors:
             del self._index.rows[last]
             report(self._index.path, [(line, "this row is a total, and is left out.")])
         else:
-            report(self._index.path, [(line, f"{excerpt(last)} is read as a word. If it is a total, remove it.")])
+            report(
+                self._index.path, [(line, f"{excerpt(last)} is read as a word. If it is a total, remove it.")]
+            )
 
     def _skip_titles(self) -> int:
         """Pass and count the lines above the first vector: a title, comments or the columns' names."""

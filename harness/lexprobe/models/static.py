@@ -102,5 +102,3 @@ class StaticVectors(LoadedModel):
                 findings.append((number, f"{excerpt(word)} has NaN or infinity, so it counts as unknown."))
         report(self.path, findings, self._index.unit)
         return found
-
-

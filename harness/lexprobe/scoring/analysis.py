@@ -16,7 +16,9 @@ LISTED = 5
 
 def analyse(examples: Sequence[Example], answers: Sequence[Answer], language: str = "en") -> Analysis:
     """Count answers with case folded. Unanswered queries stay in every denominator."""
-    rankings = [lower_case(answer[:DEPTH], language) if isinstance(answer, list) else [] for answer in answers]
+    rankings = [
+        lower_case(answer[:DEPTH], language) if isinstance(answer, list) else [] for answer in answers
+    ]
     total = max(len(examples), 1)
     firsts = commonest(word for ranking in rankings for word in ranking[:1])
     first, first_count = firsts[0] if firsts else (None, 0)

@@ -75,6 +75,7 @@ def _task(path: Path, file: TaskFile, card: str) -> Task:
     bundled, sources = _bundled(path, file), _sources(path, file)
 
     def load(split: str) -> Dataset:
+        spec.check_split(split)
         try:
             read = pkgutil.resolve_name(reader)
         except (ImportError, AttributeError) as error:

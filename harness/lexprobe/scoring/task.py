@@ -88,6 +88,10 @@ class TaskSpec(TaskSettings):
     columns: tuple[str, ...] = ()
     """The metrics that a table shows, if not all."""
 
+    def check_split(self, split: str) -> None:
+        if split not in self.splits:
+            raise unknown(f"split of {self.name}", split, self.splits)
+
 
 @dataclass(frozen=True)
 class Example:
@@ -145,13 +149,8 @@ class Task:
     spec: TaskSpec
     data_hash: str
     """Known without the data, from pinned hashes or bundled files."""
-    read_split: Callable[[str], Dataset]
+    load: Callable[[str], Dataset]
+    """A split's data. Raises UnavailableError when it can't be had."""
     card: str = ""
     sources: tuple[Source, ...] = ()
     """The files that it downloads."""
-
-    def load(self, split: str) -> Dataset:
-        """A split's data. Raises UnavailableError when it can't be had."""
-        if split not in self.spec.splits:
-            raise unknown(f"split of {self.spec.name}", split, self.spec.splits)
-        return self.read_split(split)

@@ -61,7 +61,9 @@ class TaskFile(TaskSettings):
 
     def spec(self, path: Path) -> TaskSpec:
         try:
-            spec = TaskSpec.model_validate({k: v for k, v in self.given.items() if k in TaskSpec.model_fields})
+            spec = TaskSpec.model_validate(
+                {k: v for k, v in self.given.items() if k in TaskSpec.model_fields}
+            )
         except ValidationError as error:
             fault = error.errors()[0]
             raise LexprobeError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error

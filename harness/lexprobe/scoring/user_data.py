@@ -117,7 +117,9 @@ def _with_spaces(table: Path, words: Collection[str]) -> dict[str, str]:
 
 def _query(term: str, language: str, other: str = "") -> Query:
     is_name = is_capitalised(term)
-    return Query(term, bare=is_name or (language == "en" and takes_no_article(term)), entity=is_name, other=other)
+    return Query(
+        term, bare=is_name or (language == "en" and takes_no_article(term)), entity=is_name, other=other
+    )
 
 
 def _example(
@@ -136,7 +138,9 @@ def _example(
     return Example(item_id, query, gold, rating, unit, {"group": groups.get(name, NO_GROUP)}, line=line)
 
 
-def _pairs(table: Path, terms: Mapping[int, str], answers: Mapping[int, Sequence[str]], language: str) -> Pairs:
+def _pairs(
+    table: Path, terms: Mapping[int, str], answers: Mapping[int, Sequence[str]], language: str
+) -> Pairs:
     pairs: dict[tuple[str, str], int] = {}
     findings: list[Finding] = []
     for line, term in terms.items():
@@ -145,7 +149,9 @@ def _pairs(table: Path, terms: Mapping[int, str], answers: Mapping[int, Sequence
             findings.append((line, "the answer cell is empty, so the row is left out."))
         for answer in answers[line]:
             if first := pairs.get((term, answer)):
-                findings.append((line, f"the answer {excerpt(answer)} repeats line {first}, and counts once."))
+                findings.append(
+                    (line, f"the answer {excerpt(answer)} repeats line {first}, and counts once.")
+                )
             elif fold(answer, language) == fold(term, language):
                 findings.append((line, "the answer is the term itself, which cosine never gives."))
             pairs.setdefault((term, answer), line)
@@ -169,7 +175,10 @@ def _check_case(table: Path, words: Iterable[tuple[int, str]], language: str) ->
     for line, word in words:
         first_line, first = firsts.setdefault(fold(word, language), (line, word))
         if word != first and word not in findings:
-            findings[word] = line, f"{excerpt(word)} is kept apart from {excerpt(first)} on line {first_line}."
+            findings[word] = (
+                line,
+                f"{excerpt(word)} is kept apart from {excerpt(first)} on line {first_line}.",
+            )
     report(table, list(findings.values()))
 
 
@@ -181,7 +190,10 @@ def _check_against_candidates(
         return
     by_case = {fold(word, language): f" (it has {excerpt(word)})" for word in sorted(listed)}
     findings = [
-        (line, f"the answer {excerpt(word)} is not in {word_list.name}{by_case.get(fold(word, language), '')}")
+        (
+            line,
+            f"the answer {excerpt(word)} is not in {word_list.name}{by_case.get(fold(word, language), '')}",
+        )
         for line, word in missing
     ]
     if len(missing) == len(pairs):
@@ -191,7 +203,7 @@ def _check_against_candidates(
 
 
 def _groups(table: Path, members: Sequence[tuple[int, str, str]], language: str) -> dict[str, str]:
-    """Each item's group, from each row's line, item and group. Intervals resample groups, so it has only one."""
+    """Each item's one group, which intervals resample. `members` has each row's line, item and group."""
     counts = Counter(group for _, _, group in members if group)
     # A group is a label and no word under test, so Birds and birds. are one, spelt in the commonest way.
     keys = {group: fold(unicodedata.normalize("NFKC", group), language).removesuffix(".") for group in counts}
@@ -207,6 +219,8 @@ def _groups(table: Path, members: Sequence[tuple[int, str, str]], language: str)
         if name not in groups:
             findings.append((line, f"the group cell is empty, so {excerpt(name)} stands alone."))
         elif group and spellings[keys[group]] != groups[name]:
-            findings.append((line, f"{excerpt(name)} is also in {excerpt(groups[name])}, and counts only there."))
+            findings.append(
+                (line, f"{excerpt(name)} is also in {excerpt(groups[name])}, and counts only there.")
+            )
     report(table, findings)
     return groups

@@ -1,6 +1,5 @@
 """A user's table as a task, alone or with a task.yaml."""
 
-
 from pathlib import Path
 
 import regex
@@ -57,7 +56,12 @@ def read_task(path: str | Path, options: TableOptions | None = None) -> Task:
     content = [spec.kind, spec.language, examples, dataset.candidates]
     if dataset.judge:
         content.append(dataset.judge.__name__)
-    return Task(spec, digest(*content), lambda _: dataset, card=spec.summary)
+
+    def load(split: str) -> Dataset:
+        spec.check_split(split)
+        return dataset
+
+    return Task(spec, digest(*content), load, card=spec.summary)
 
 
 def _with_options(file: TaskFile, options: TableOptions) -> TaskFile:
