@@ -1,18 +1,20 @@
 """Which submissions and tasks `pytest benchmarks/` takes."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from lexprobe.api.submit import pin, refresh_leaderboard
 from lexprobe.errors import LexprobeError, unknown
-from lexprobe.evaluation.opening import Contender
+from lexprobe.evaluation.opening import open_model
+from lexprobe.leaderboards.markdown import write_leaderboard
 from lexprobe.leaderboards.terminal import results_table
 from lexprobe.options import Options
 from lexprobe.results.store import read_results
 from lexprobe.scoring.catalog import all_tasks
 from lexprobe.submissions.staleness import stale_reason
 from lexprobe.submissions.submission import Submission, submission_folders
+from lexprobe.submissions.writing import write_submission
 
 REFERENCE = "bert-base-uncased"
 _SCORED = pytest.StashKey()
@@ -52,15 +54,15 @@ def _cases(option):
         ("submission", option.submission, [*folders, "all"]),
         ("task", option.task, all_tasks()),
     ):
-        if strangers := [name for name in names if name not in valid]:
-            raise unknown(what, strangers[0], valid)
+        if misspelt := [name for name in names if name not in valid]:
+            raise unknown(what, misspelt[0], valid)
     core = [name for name, task in all_tasks().items() if task.spec.core]
     for name, folder in folders.items():
         named = name in option.submission or "all" in option.submission
         if option.submission and not named:
             continue
-        results = read_results(folder)
-        stale = [r for r in results if r.task in all_tasks() and stale_reason(folder, r)]
+        submission, results = Submission.read(folder), read_results(folder)
+        stale = [r for r in results if r.task in all_tasks() and stale_reason(submission, r)]
         whole = (option.task or core) if named or name == REFERENCE or not results else []
         for task in dict.fromkeys([*whole, *(r.task for r in stale if r.task in (option.task or [r.task]))]):
             methods = option.method or [result.method for result in stale if result.task == task]
@@ -68,20 +70,24 @@ def _cases(option):
 
 
 @pytest.fixture(scope="session")
-def contenders(pytestconfig):
+def models(pytestconfig):
     """One model at a time, without the cache, so that each score is fresh. At the end, the leaderboard."""
     option = pytestconfig.option
     options = Options(device=option.device, cache=False, trust_code=option.trust_code)
-    held = {}
+    current, stack = {}, ExitStack()
 
-    def contender(folder):
-        if folder not in held:
-            held.clear()
-            held[folder] = pin(Contender.of(Submission.find(folder, option.submissions), options), folder)
-        return held[folder]
+    def model_of(folder):
+        if folder not in current:
+            current.clear()
+            stack.close()
+            model = open_model(Submission.read(folder), options, stack)
+            model.submission = write_submission(model.submission, folder)
+            current[folder] = model
+        return current[folder]
 
-    yield contender
-    refresh_leaderboard(option.submissions)
+    with stack:
+        yield model_of
+    write_leaderboard(option.submissions)
 
 
 @pytest.fixture

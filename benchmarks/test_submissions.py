@@ -5,8 +5,9 @@ from contextlib import contextmanager
 import pytest
 from lexprobe.api.verify import differences
 from lexprobe.errors import LexprobeError, UnavailableError
-from lexprobe.evaluation.planning import plan, sittings
-from lexprobe.evaluation.running import run_trial
+from lexprobe.evaluation.planning import MethodChoice, plan
+from lexprobe.evaluation.running import run_job
+from lexprobe.evaluation.splits import load_splits
 from lexprobe.results.store import read_results, write_evaluation
 from lexprobe.submissions.staleness import stale_reason
 
@@ -22,16 +23,16 @@ def explained(*, asked_by_name):
         raise pytest.fail.Exception(str(error), pytrace=False) from None
 
 
-def test_submission(benchmark, case, contenders, pytestconfig, scored):
+def test_submission(benchmark, case, models, pytestconfig, scored):
     with explained(asked_by_name=case.task in pytestconfig.option.task):
-        sitting = sittings([case.task], "test", None)
+        splits = load_splits([case.task])
     with explained(asked_by_name=case.folder.name in pytestconfig.option.submission):
-        contender = contenders(case.folder)
-        trials = plan(contender, sitting, [], {}) if case.defaults else []
-        if further := [name for name in case.methods if all(t.method.name != name for t in trials)]:
-            trials += plan(contender, sitting, further, {})
+        model = models(case.folder)
+        jobs = plan(model, splits, MethodChoice()) if case.defaults else []
+        if further := [name for name in case.methods if all(job.method.name != name for job in jobs)]:
+            jobs += plan(model, splits, MethodChoice(further))
         benchmark.group = case.task
-        evaluations = benchmark.pedantic(lambda: [run_trial(trial) for trial in trials], rounds=1)
+        evaluations = benchmark.pedantic(lambda: [run_job(job) for job in jobs], rounds=1)
     scored += evaluations
 
     stored = {result.method: result for result in read_results(case.folder) if result.task == case.task}
@@ -42,8 +43,8 @@ def test_submission(benchmark, case, contenders, pytestconfig, scored):
             "items_per_second": fresh.throughput.items_per_second,
             **fresh.metrics,
         }
-        if before is None or stale_reason(case.folder, before):
+        if before is None or stale_reason(model.submission, before):
             write_evaluation(case.folder, evaluation)
         else:
-            problems += [f"{fresh.method}: {text}" for text in differences(before, fresh, contender.entry)]
+            problems += [f"{fresh.method}: {text}" for text in differences(model.submission, before, fresh)]
     assert not problems

@@ -20,7 +20,7 @@ jobs:
     timeout-minutes: 30
     strategy:
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
     steps:
       - uses: actions/checkout@v5
         with:
@@ -30,3 +30,5 @@ jobs:
           python-version: ${{ matrix.python }}
       - name: Tests, linters, the leaderboard and the wheel
         run: bash .ci/run
+        env:
+          LEXPROBE_TEST_DOWNLOADS: 1

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
-from lexprobe.evaluation.provenance import hardware
+from lexprobe.evaluation.provenance import processor
 
 from benchmarks.versus.job import Job
 from benchmarks.versus.products import rates
@@ -50,7 +50,7 @@ def main(
                 agreed &= all(agreement.holds for agreement in agreements.values())
                 facts = [name, each, f"{race.size:,} {job.unit}", job.target and f"target {job.target:g}x"]
                 heading = ", ".join(map(str, filter(None, facts)))
-                print(f"\n{heading} ({hardware(None)})\n\n{table(job, race, agreements, rate)}", flush=True)
+                print(f"\n{heading} ({processor()})\n\n{table(job, race, agreements, rate)}", flush=True)
     raise typer.Exit(0 if agreed else 1)
 
 

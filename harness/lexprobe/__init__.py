@@ -6,22 +6,52 @@ from typing import TYPE_CHECKING, Any
 from lexprobe.errors import LexprobeError
 
 if TYPE_CHECKING:
-    from lexprobe.api.evaluate import evaluate, load_model, score
-    from lexprobe.api.extract import extract, inject
-    from lexprobe.comparison.comparing import compare
-    from lexprobe.records import Result
-
-__all__ = ["LexprobeError", "Result", "compare", "evaluate", "extract", "inject", "load_model", "score"]
+    from lexprobe.api.ask import ask as ask
+    from lexprobe.api.cache import cache_entries as cache_entries
+    from lexprobe.api.cache import clear_cache as clear_cache
+    from lexprobe.api.evaluate import evaluate as evaluate
+    from lexprobe.api.evaluate import load_model as load_model
+    from lexprobe.api.evaluate import score as score
+    from lexprobe.api.extract import extract as extract
+    from lexprobe.api.extract import inject as inject
+    from lexprobe.api.paper import paper as paper
+    from lexprobe.api.submit import submit as submit
+    from lexprobe.api.tasks import tasks as tasks
+    from lexprobe.api.verify import verify as verify
+    from lexprobe.comparison.comparing import compare as compare
+    from lexprobe.methods.method import Method as Method
+    from lexprobe.protocols import Model as Model
+    from lexprobe.protocols import Query as Query
+    from lexprobe.protocols import Questions as Questions
+    from lexprobe.records import Result as Result
+    from lexprobe.scoring.packs import TaskData as TaskData
+    from lexprobe.scoring.task import Dataset as Dataset
+    from lexprobe.scoring.task import Example as Example
 
 _HOMES = {
+    "Dataset": "scoring.task",
+    "Example": "scoring.task",
+    "Method": "methods.method",
+    "Model": "protocols",
+    "Query": "protocols",
+    "Questions": "protocols",
     "Result": "records",
+    "TaskData": "scoring.packs",
+    "ask": "api.ask",
+    "cache_entries": "api.cache",
+    "clear_cache": "api.cache",
     "compare": "comparison.comparing",
     "evaluate": "api.evaluate",
     "extract": "api.extract",
     "inject": "api.extract",
     "load_model": "api.evaluate",
+    "paper": "api.paper",
     "score": "api.evaluate",
+    "submit": "api.submit",
+    "tasks": "api.tasks",
+    "verify": "api.verify",
 }
+__all__ = ["LexprobeError", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -53,8 +53,11 @@ class ShortlistsWords(Protocol):
 
 @runtime_checkable
 class Embeds(Protocol):
-    def embed(self, words: Sequence[str]) -> Floats:
-        """A row per word or phrase; zeros for one that the model can't represent."""
+    def embed(self, words: Sequence[str], language: str = "en") -> Floats:
+        """A row per word or phrase; zeros for one that the model can't represent.
+
+        `language` tells static vectors which spellings differ only in case.
+        """
 
 
 @runtime_checkable
@@ -83,7 +86,7 @@ def best_first(scores: Iterable[tuple[str, float]], depth: int | None = None) ->
 
 def ends_in_slot(prompt: str) -> bool:
     """Whether a model that reads left to right sees all of the prompt's words before its [MASK]."""
-    return not prompt.partition(MASK)[2].strip(" .!?")
+    return not prompt.partition(MASK)[2].strip(" .!?。！？।؟")
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,12 @@ class Questions:
     """Sorted by spelling. None leaves the method its model's whole vocabulary."""
     depth: int
     language: str = "en"
+    hints: Sequence[str] = ()
+    """Text that depends on the labels, only for a method that declares a `hint`."""
+
+    @property
+    def terms(self) -> list[str]:
+        return [query.term for query in self.queries]
 
 
 @dataclass(frozen=True)

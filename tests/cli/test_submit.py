@@ -54,9 +54,10 @@ def test_pinning_a_written_submission_keeps_its_comments(cli):
 def test_a_change_to_the_submission_or_method_marks_a_row_stale(monkeypatch):
     from lexprobe.results.store import read_result
     from lexprobe.submissions.staleness import stale_reason
+    from lexprobe.submissions.submission import Submission
 
     def reason():
-        return stale_reason(SUBMISSION.parent, read_result(RESULT))
+        return stale_reason(Submission.read(SUBMISSION.parent), read_result(RESULT))
 
     SUBMISSION.write_text(SUBMISSION.read_text() + "description: bears on no score\n")
     assert reason() is None

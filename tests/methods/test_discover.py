@@ -135,7 +135,7 @@ def test_ask_shows_what_a_model_can_give(cli, checkpoint, vectors):
     assert [len(answers[relation]) for relation in ("hypernyms", "neighbours")] == [3, 3]
     status, output, _ = cli("ask", vectors(robin=(1, 0), bird=(1, 0.1), tree=(0, 1)), "robin", "dodo")
     assert status == 0 and "hypernyms" not in output
-    assert re.search(r"(?s)neighbours of robin.*1.00  bird.*0.00  tree.*neighbours of dodo.*\(none\)", output)
+    assert re.search(r"(?s)robin\s+neighbours.*1.00  bird.*0.00  tree.*dodo.*\(none\)", output)
 
 
 @pytest.mark.parametrize("label", ["TV", "mp3"])

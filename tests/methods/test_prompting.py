@@ -1,9 +1,13 @@
+import itertools
 from math import log
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from lexprobe import LexprobeError, evaluate, load_model
-from lexprobe.methods import whole_words
 from lexprobe.methods.catalog import find_method
+from lexprobe.methods.second_hyponym import Vectors
 from lexprobe.methods.templates import fill
 from lexprobe.protocols import Option, Query, Questions
 
@@ -21,7 +25,7 @@ class Table:
 
 
 def ask(method, model, query, candidates=None, kind="hypernyms", hints=()):
-    [ranking] = method.answer(model, Questions(kind, [query], candidates, 5), hints)
+    [ranking] = method.answer(model, Questions(kind, [query], candidates, 5, hints=hints))
     return ranking
 
 
@@ -68,7 +72,7 @@ def test_a_hint_reaches_the_prompt_and_marks_the_track():
 
 def test_a_found_hyponym_is_the_nearest_word_that_is_not_the_terms_plural(vectors):
     static = load_model(vectors(robin=(1, 0), robins=(1, 0.01), owl=(1, 0.1), oak=(0, 1)))
-    method = find_method("so-is-found", {}, (static, "hash"))
+    method = find_method("so-is-found", {}).with_vectors(Vectors(static, "file", "hash"))
     model = Table({"A robin is a [MASK]. So is an owl.": {"bird": 1}})
     assert (ask(method, model, Query("robin")), method.track) == ([("bird", 0)], "unsupervised")
 
@@ -79,18 +83,62 @@ def test_a_gold_phrase_that_one_token_cannot_give_is_still_counted(task):
     assert (result.items, result.metrics["p@1"]) == (2, 0.5)
 
 
-@pytest.mark.parametrize("architecture", ["bert", "roberta", "gpt2"])
-def test_a_shortlist_that_holds_every_phrase_gives_the_exact_ranking(checkpoint, monkeypatch, architecture):
-    model, prompts = (
-        load_model(checkpoint(architecture)),
-        ["a guitar is a [MASK].", "a oak is a type of [MASK]."],
-    )
-    candidates = ["Bird", "animal", "ice cream", "musical instrument", "tree", "zebra"]
-    exact = whole_words.rank_candidates(model, prompts, candidates, 9)
-    monkeypatch.setattr(whole_words, "EXACT_UP_TO", 1)
-    shortlisted = whole_words.rank_candidates(model, prompts, candidates, 9)
-    assert [dict(r) for r in shortlisted] == [pytest.approx(dict(r), abs=1e-3) for r in exact]
-    assert len(exact[0]) == len(candidates)
+PHRASES = sorted(map(" ".join, itertools.product("abcdefghijklmnopqrstuvwxyz", repeat=2)))
+
+
+@pytest.mark.parametrize("count", [500, 501])
+def test_the_501st_candidate_changes_nothing(checkpoint, tmp_path, count):
+    model = load_model(checkpoint())
+    [scores] = model.score_words(["a [MASK], such as robin."], [PHRASES[:count]])
+    gold = [PHRASES[place] for place in np.argsort(-scores)[:50]]
+    (tmp_path / "labels.txt").write_text("\n".join(PHRASES[:count]))
+    (tmp_path / "pairs.csv").write_text("term,answer\n" + "".join(f"robin,{word}\n" for word in gold))
+    (tmp_path / "task.yaml").write_text("data: pairs.csv\ncandidates: labels.txt\n")
+    assert evaluate(model, tmp_path / "task.yaml")[0].metrics["map"] == 1
+
+
+@pytest.fixture(scope="module")
+def tiny(checkpoint):
+    return {name: load_model(checkpoint(name), cache=False) for name in ("bert", "gpt2")}
+
+
+@settings(max_examples=8)
+@given(st.sampled_from(["bert", "gpt2"]), st.sampled_from(["type-of", "ensemble"]), st.randoms())
+def test_a_ranking_does_not_depend_on_the_candidates_below_it(tiny, architecture, name, random):
+    model, method = tiny[architecture], find_method(name, {})
+    candidates = sorted([*random.sample(PHRASES, 520), "bird", "Robin", "robin", "tree"])
+    top = dict(ask(method, model, Query("robin"), candidates))
+    fewer = sorted({*top, *random.sample(candidates, 3)})
+    assert len(top) == 5
+    assert dict(ask(method, model, Query("robin"), fewer)) == pytest.approx(top, abs=1e-3)
+
+
+def test_an_average_of_prompts_is_exact_for_a_word_that_no_prompt_puts_first():
+    class Scores:
+        def score_words(self, prompts, words):
+            return [
+                [log(self.chance(p, word)) for word in listed]
+                for p, listed in zip(prompts, words, strict=True)
+            ]
+
+        def chance(self, prompt, word):
+            favoured = "a" if " an " in prompt else "b"
+            return 0.003 if word == "middling" else 0.004 if word[0] == favoured else 1e-9
+
+    method = find_method("mine", {"mine": "{x} is a(n) [MASK]."})
+    ranking = ask(method, load_model(Scores()), Query("robin"), sorted([*PHRASES, "middling"]))
+    assert ranking[0] == ("middling", pytest.approx(log(0.003)))
+
+
+def test_a_model_that_only_fills_masks_is_searched_to_the_end_of_its_vocabulary():
+    entries = {f"word{number}": 1e-4 for number in range(3000)} | {"bird": 1e-5}
+    model = Table({"a [MASK], such as robin.": entries})
+    assert ask(find_method("such-as", {}), model, Query("robin"), ["bird", "tree"]) == [("bird", log(1e-5))]
+
+
+@pytest.mark.parametrize(("language", "prompt"), [("tr", "İncir: [MASK]"), ("de", "Incir: [MASK]")])
+def test_a_term_in_another_language_gets_its_own_capital_and_no_english_article(language, prompt):
+    assert fill("{A x}: [MASK]", Query("incir"), language=language) == prompt
 
 
 def test_each_option_is_scored_in_its_own_prompt(checkpoint):

@@ -1,23 +1,28 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lexprobe import evaluate
-from lexprobe.methods.search import nearest, rank_by_cosine
+from lexprobe.methods import search
+from lexprobe.methods.search import rank_by_cosine
 
 
 @settings(max_examples=60)
-@given(st.integers(0, 2**32 - 1), st.integers(1, 300), st.integers(1, 12), st.integers(1, 120))
+@given(st.integers(0, 2**32 - 1), st.integers(1, 1500), st.integers(1, 12), st.integers(20, 1200))
 def test_blocked_search_equals_a_stable_sort_of_the_whole_matrix(seed, count, k, block):
     """Signs in four dimensions have exact cosines, and a great many ties."""
     random = np.random.default_rng(seed)
     queries, rows = (random.choice([-1, 1], (n, 4)).astype(np.float32) for n in (7, count))
     rows[random.random(count) < 0.1] = 0
-    indices, cosines = nearest(queries, np.split(rows, range(block, count, block)), k)
-    for query, found, scores in zip(queries, indices, cosines, strict=True):
-        expected = sorted(np.flatnonzero(rows.any(axis=1)), key=lambda row: -query @ rows[row])[:k]
-        assert found.tolist() == expected + [-1] * (k - len(expected))
-        assert scores[: len(expected)].tolist() == [query @ rows[row] / 4 for row in expected]
+    terms, candidates = list("abcdefg"), [f"{number:04}" for number in range(count)]
+    table = dict(zip(terms + candidates, [*queries, *rows], strict=True))
+    with patch.object(search, "_CANDIDATES_AT_ONCE", block):
+        rankings = rank_by_cosine(lambda words: np.array([table[w] for w in words]), terms, candidates, k)
+    for query, ranking in zip(queries, rankings, strict=True):
+        known = [(word, query @ table[word] / 4) for word in candidates if table[word].any()]
+        assert ranking == sorted(known, key=lambda entry: -entry[1])[:k]
 
 
 def ranked(table, term, dtype=np.float32):

@@ -1,7 +1,8 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from lexprobe.methods.substitutes import Substitutes, rank_by_scores
+from lexprobe.methods.search import rank_by_scores
+from lexprobe.methods.substitutes import Substitutes
 from lexprobe.protocols import Query, Questions
 
 ANSWERS = {

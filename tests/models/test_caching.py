@@ -1,6 +1,8 @@
+import runpy
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -129,3 +131,32 @@ def test_two_classes_with_one_cache_key_share_nothing():
         return evaluate(model, "wordnet-categories", limit=2)[0].coverage
 
     assert [coverage(model("Known", (1, 0))), coverage(model("Unknown", (0, 0)))] == [1, 0]
+
+
+@pytest.mark.parametrize("modules", [("first", "second"), ("__main__", "__main__")])
+def test_classes_of_one_name_in_two_files_share_nothing(tmp_path, modules):
+    coverages = []
+    for number, module in enumerate(modules):
+        path = tmp_path / f"{number}.py"
+        path.write_text(
+            f"class Model:\n cache_key = '1'\n def embed(_, ws): return [[{number}, 0]] * len(ws)"
+        )
+        model = runpy.run_path(path, run_name=module)["Model"]()
+        coverages.append(evaluate(model, "wordnet-categories", limit=2)[0].coverage)
+    assert coverages == [0, 1]
+
+
+def test_a_damaged_file_is_closed_before_it_is_removed(tmp_path, monkeypatch):
+    """Windows refuses to remove a file that is open."""
+    opened, connect, unlink = [], sqlite3.connect, Path.unlink
+
+    def unlink_if_closed(path):
+        for connection in opened:
+            with pytest.raises(sqlite3.ProgrammingError, match="closed"):
+                connection.cursor()
+        unlink(path)
+
+    monkeypatch.setattr(sqlite3, "connect", lambda *a, **k: opened.append(connect(*a, **k)) or opened[-1])
+    monkeypatch.setattr(Path, "unlink", unlink_if_closed)
+    (path := tmp_path / "cache.sqlite").write_bytes(b"not a database" * 1000)
+    assert Cache(path).remember(b"key", lambda: b"value") == Cache(path).get([b"key"])[b"key"]

@@ -60,7 +60,7 @@ def test_a_sentence_encoder_uses_and_records_its_own_pooling_and_prompt(sentence
     encoder, folder = sentence_encoder
     model = load_model(folder)
     assert model.embed(WORDS) == pytest.approx(encoder.encode(WORDS), abs=1e-4)
-    assert (model.reading.pooling, model.reading.prefix) == ("own (mean)", "query: ")
+    assert (model.embedding_config.pooling, model.embedding_config.prefix) == ("own (mean)", "query: ")
     assert model.info.forward.startswith("adapted")
 
 

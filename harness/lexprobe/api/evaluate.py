@@ -1,95 +1,216 @@
-"""The functions that `import lexprobe` offers."""
+"""Loading models and scoring them: `load_model`, `evaluate` and `score`."""
 
 import weakref
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
+from lexprobe.cluster.connecting import open_cluster
 from lexprobe.errors import LexprobeError
-from lexprobe.evaluation.judging import score_predictions
-from lexprobe.evaluation.opening import Contender, backends
-from lexprobe.evaluation.planning import sittings
-from lexprobe.evaluation.sweep import Sweep
+from lexprobe.evaluation.assembling import score_file
+from lexprobe.evaluation.opening import (
+    backends,
+    behind_cache,
+    locate_model,
+    open_floors,
+    open_model,
+    open_object,
+)
+from lexprobe.evaluation.out_folder import OutFolder
+from lexprobe.evaluation.planning import Job, MethodChoice, plan
+from lexprobe.evaluation.running import run_job
+from lexprobe.evaluation.splits import TaskLike, TaskSplit, load_splits
+from lexprobe.files import drafting
+from lexprobe.methods.method import Method
 from lexprobe.models.cached import CachedModel
-from lexprobe.options import Options
+from lexprobe.models.loading import load
+from lexprobe.models.spec import ModelSpec
+from lexprobe.options import OptionKeywords, Options
+from lexprobe.progress import notice
+from lexprobe.protocols import Evaluation
 from lexprobe.records import Pooling, Result
 from lexprobe.results.collection import Results
-from lexprobe.scoring.task import Task
-from lexprobe.submissions.submission import Submission
+from lexprobe.scoring.task import TableOptions
+from lexprobe.submissions.submission import Submission, with_distinct_names
 
-TaskLike = str | Path | Task
+MethodLike = str | Method | type[Method]
 
 
 def load_model(
-    name: str | Path,
+    name: object,
     *,
     revision: str | None = None,
     layer: int | None = None,
     pooling: Pooling | None = None,
     prefix: str | None = None,
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> CachedModel:
-    """A Hub id, a checkpoint folder, a vectors file or a submission, as a model whose outputs are cached.
+    """A Hub id, a checkpoint folder, a vectors file, a submission or an object, with its outputs cached.
 
-    `options` are the fields of `Options`: device, precision, batch_size, cache, trust_code, workers,
-    scheduler. A cluster is kept for as long as the model is.
+    A cluster is kept for as long as the model is.
     """
-    reading = {"revision": revision, "layer": layer, "pooling": pooling, "prefix": prefix}
-    how = Options(**options)
-    entry = Submission.find(name, how.submissions).changed(**reading)
+    how = Options.of(**options)
+    settings = {"layer": layer, "pooling": pooling, "prefix": prefix}
     with ExitStack() as stack:
-        model = Contender.of(entry, how, stack.enter_context(backends(how))).model
+        if isinstance(name, str | Path):
+            submission = Submission.find(name, how.submissions).changed(revision=revision, **settings)
+            model = open_model(submission, how, stack, stack.enter_context(backends(how)))
+        else:
+            model = open_object(name, settings, how, stack)
         weakref.finalize(model, stack.pop_all().close)
     return model
 
 
 def evaluate(
-    model: Any,
+    model: object,
     tasks: TaskLike | Sequence[TaskLike] | None = None,
-    methods: str | Sequence[str] | None = None,
+    methods: MethodLike | Sequence[MethodLike] | None = None,
     *,
     prompts: Mapping[str, str] | None = None,
     split: str = "test",
     limit: int | None = None,
     columns: Sequence[str] | None = None,
+    where: Mapping[str, str] | None = None,
+    language: str | None = None,
     out: str | Path | None = None,
+    floors: bool = False,
     layer: int | None = None,
     pooling: Pooling | None = None,
     prefix: str | None = None,
     vectors: str | Path | None = None,
-    **options: Any,
-) -> list[Result]:
+    **options: Unpack[OptionKeywords],
+) -> Results:
     """Score a model: by default, on the core suite with each task's default methods.
 
-    `model` is anything that `load_model` takes or gives, a SentenceTransformer, a transformers
-    (model, tokenizer) pair, or your own object with `embed` or `fill_mask`; or a list of names and paths,
-    to score each. `options` are those of `load_model`.
+    `model` is anything that `load_model` takes or gives, such as a SentenceTransformer, a transformers
+    (model, tokenizer) pair or your own object with `embed` or `fill_mask`; or a list of names and paths, to
+    score each. With `floors`, the results of the methods that need no model follow.
     """
     if not isinstance(prompts, Mapping | None):
         raise LexprobeError('each prompt needs a name, as in prompts={"mine": "{A x} is a kind of [MASK]."}.')
-    sweep = Sweep(sittings(_listed(tasks), split, limit, columns), _listed(methods), prompts or {})
-    reading = {"layer": layer, "pooling": pooling, "prefix": prefix, "vectors": vectors}
-    how, folder = Options(**options), Path(out) if out else None
-    names = _listed(model)
-    if names and all(isinstance(name, str | Path) for name in names):
-        entries = [Submission.find(name, how.submissions).changed(**reading) for name in dict.fromkeys(names)]
-        return Results(sweep.run_entries(entries, how, folder))
-    if isinstance(model, CachedModel) and how.clustered:
-        raise LexprobeError(f"{model.name} is loaded already. Give workers or scheduler to load_model.")
-    with backends(how) as backend:
-        return Results(sweep.run([Contender.of_object(model, how, backend, **reading)], folder))
+    how = Options.of(**options)
+    settings = {"layer": layer, "pooling": pooling, "prefix": prefix, "vectors": vectors}
+    splits = load_splits(as_list(tasks), split, limit, TableOptions(columns, where or {}, language))
+    choice = MethodChoice.of(as_list(methods), prompts or {}, how.trust_code)
+    submissions = [submission.changed(**settings) for submission in _named_models(model, how)]
+    folder = OutFolder(Path(out), several_models=len(submissions) > 1) if out else None
+
+    def plan_for(opened: CachedModel) -> list[Job]:
+        return plan(opened, splits, choice)
+
+    with ExitStack() as stack:
+        if not submissions:
+            evaluations = _run(plan_for(open_object(model, settings, how, stack)), folder)
+        elif how.clustered:
+            evaluations = _run_on_cluster(submissions, plan_for, folder, how, stack)
+        else:
+            evaluations = _run_in_turn(submissions, plan_for, folder, how, stack)
+    if folder and evaluations:
+        _write_report(folder, evaluations, splits)
+    return _results(evaluations, splits, how, floors=floors)
 
 
 def score(
-    task: TaskLike, predictions: str | Path, *, split: str = "test", columns: Sequence[str] | None = None
+    task: TaskLike,
+    predictions: str | Path,
+    *,
+    split: str = "test",
+    columns: Sequence[str] | None = None,
+    where: Mapping[str, str] | None = None,
+    language: str | None = None,
 ) -> Result:
     """Score ranked lists made elsewhere: a line per query, with tabs between its answers."""
-    [sitting] = sittings([task], split, None, columns)
-    return score_predictions(sitting, Path(predictions)).result
+    table = TableOptions(columns, where or {}, language)
+    return score_predictions(task, Path(predictions), split, table, floors=False)[0]
 
 
-def _listed(values: object) -> list[Any]:
-    if values is None:
+def score_predictions(
+    task: TaskLike, path: Path, split: str, table: TableOptions, *, floors: bool
+) -> Results:
+    splits = load_splits([task], split, None, table)
+    return _results([score_file(splits[0], path)], splits, Options(), floors=floors)
+
+
+def as_list(given: object) -> list[Any]:
+    """The public functions take one value wherever they take several."""
+    if given is None:
         return []
-    return list(values) if isinstance(values, list | tuple) else [values]
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _named_models(model: object, options: Options) -> list[Submission]:
+    """Empty for a model that is an object."""
+    names = as_list(model)
+    if not names:
+        raise LexprobeError("there is no model to score. Name one.")
+    if not all(isinstance(name, str | Path) for name in names):
+        return []
+    return with_distinct_names([Submission.find(name, options.submissions) for name in dict.fromkeys(names)])
+
+
+def _run(jobs: Sequence[Job], folder: OutFolder | None) -> list[Evaluation]:
+    """Each result is stored as it comes, so a run that is stopped keeps them."""
+    evaluations = []
+    for job in jobs:
+        evaluations.append(run_job(job, predictions=folder is not None))
+        if folder:
+            folder.store(evaluations[-1])
+    return evaluations
+
+
+def _run_in_turn(
+    submissions: Sequence[Submission],
+    plan_for: Callable[[CachedModel], list[Job]],
+    folder: OutFolder | None,
+    options: Options,
+    stack: ExitStack,
+) -> list[Evaluation]:
+    """Every model is checked before any is scored. One at a time is in memory."""
+    plans = []
+    for submission in submissions:
+        model = open_model(submission, options, stack)
+        plans.append((model, plan_for(model)))
+        if len(submissions) > 1:
+            model.backend.close()
+    evaluations = []
+    for model, jobs in plans:
+        with closing(model.backend):
+            evaluations += _run(jobs, folder)
+    return evaluations
+
+
+def _run_on_cluster(
+    submissions: Sequence[Submission],
+    plan_for: Callable[[CachedModel], list[Job]],
+    folder: OutFolder | None,
+    options: Options,
+    stack: ExitStack,
+) -> list[Evaluation]:
+    """Several models run at once. Each is checked in its turn, so that it is loaded once."""
+    located = [locate_model(submission, options, stack) for submission in submissions]
+    with open_cluster(options) as cluster:
+
+        def run_model(submission: Submission, spec: ModelSpec) -> list[Evaluation]:
+            with closing(cluster.backend(spec, load)) as backend:
+                return _run(plan_for(behind_cache(submission, spec, backend)), folder)
+
+        by_model = cluster.map([partial(run_model, submission, spec) for submission, spec in located])
+    return [evaluation for evaluations in by_model for evaluation in evaluations]
+
+
+def _write_report(folder: OutFolder, evaluations: Sequence[Evaluation], splits: Sequence[TaskSplit]) -> None:
+    from lexprobe.leaderboards.report import write_report  # Its plots are slow to import.
+
+    with drafting(folder.report_path) as draft:
+        write_report(draft, evaluations, {split.spec.name: split.spec for split in splits})
+        notice(f"Wrote {folder.keep_report(draft)}")
+
+
+def _results(
+    evaluations: list[Evaluation], splits: Sequence[TaskSplit], options: Options, *, floors: bool
+) -> Results:
+    if floors:
+        evaluations = evaluations + _run(plan(open_floors(options), splits, MethodChoice()), None)
+    return Results(evaluations, {split.spec.name: split.spec for split in splits})

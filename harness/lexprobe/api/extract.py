@@ -1,6 +1,7 @@
 """`lexprobe.extract` and `lexprobe.inject`: from models' names to pairs, and to new weights."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, TypeVar
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 
 from lexprobe.api.evaluate import load_model
 from lexprobe.errors import LexprobeError, invalid, unknown
-from lexprobe.evaluation.opening import Contender, local_backend, located
+from lexprobe.evaluation.opening import locate_model
 from lexprobe.extraction import lexicon
 from lexprobe.extraction.accuracy import Accuracy, Extraction
 from lexprobe.extraction.compounds import Compound, find_compounds, read_compounds
@@ -126,7 +127,9 @@ def inject(
     """
     how = settings(Recipe, {**recipe, "relations": str(relations)})
     options = Options(device=device)
-    _, base = located(Submission.find(model, options.submissions).changed(revision=revision), options)
+    _, base = locate_model(
+        Submission.find(model, options.submissions).changed(revision=revision), options, ExitStack()
+    )
     lexfit.inject(
         base.source, Path(relations), Path(out), how, revision=base.revision, device=device, columns=columns
     )
@@ -136,7 +139,7 @@ def inject(
 def served(model: Any, options: Mapping[str, Any]) -> CachedModel:
     if isinstance(model, str | Path):
         return load_model(model, **options)
-    return Contender.of_object(model, Options(**options), local_backend).model
+    return load_model(model, **options)
 
 
 def masked_model(model: Any, options: Mapping[str, Any]) -> CachedModel:

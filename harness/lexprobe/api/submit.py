@@ -1,84 +1,96 @@
-"""Scoring a submission, and keeping its results current."""
+"""`submit`: scoring a model into the folder of submissions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal, Unpack
 
-from lexprobe.errors import LexprobeError, UnavailableError
-from lexprobe.evaluation.opening import Contender, local_backend
-from lexprobe.evaluation.planning import Job, TaskSplit, plan, sittings
-from lexprobe.evaluation.running import run_trial
+from lexprobe.api.evaluate import as_list
+from lexprobe.errors import LexprobeError
+from lexprobe.evaluation.opening import backends, open_model
+from lexprobe.evaluation.planning import MethodChoice, plan, plan_again
+from lexprobe.evaluation.running import run_job
+from lexprobe.evaluation.splits import load_splits
+from lexprobe.files import clear_drafts
 from lexprobe.leaderboards.markdown import write_leaderboard
-from lexprobe.models.backend import BackendMaker
-from lexprobe.options import Options
-from lexprobe.progress import notice
-from lexprobe.protocols import Evaluation
-from lexprobe.records import Result
+from lexprobe.options import OptionKeywords, Options
+from lexprobe.records import Pooling
+from lexprobe.results.collection import Results
 from lexprobe.results.store import read_results, write_evaluation
 from lexprobe.scoring.catalog import all_tasks
 from lexprobe.submissions.staleness import stale_reason
 from lexprobe.submissions.submission import Submission, safe_name
 from lexprobe.submissions.writing import write_submission
+from lexprobe.user_code import is_reference
 
 
 def submit(
-    entry: Submission,
-    name: str,
-    tasks: Sequence[str],
-    methods: Sequence[str],
-    options: Options,
+    model: str | Path,
+    name: str | None = None,
+    tasks: str | Sequence[str] | None = None,
+    methods: str | Sequence[str] | None = None,
     *,
-    overwrite: bool,
-    backend: BackendMaker = local_backend,
-) -> list[Evaluation]:
-    """Score a model into submissions/NAME, with any of its rows there that are stale."""
+    baseline: str | None = None,
+    track: Literal["unsupervised", "supervised"] | None = None,
+    trained_on: str | Path | None = None,
+    description: str | None = None,
+    vectors: str | Path | None = None,
+    layer: int | None = None,
+    pooling: Pooling | None = None,
+    prefix: str | None = None,
+    overwrite: bool = False,
+    **options: Unpack[OptionKeywords],
+) -> Results:
+    """Write submissions/NAME, score it, with any of its rows that are stale, and refresh leaderboard.md."""
+    how = Options.of(**options)
+    submission = Submission.find(model, how.submissions).changed(
+        baseline=baseline,
+        track=track,
+        trained_on=trained_on,
+        description=description,
+        vectors=vectors,
+        layer=layer,
+        pooling=pooling,
+        prefix=prefix,
+    )
+    submission = replace(submission, name=name or submission.name)
+    _check_request(submission.name, as_list(tasks), as_list(methods), how)
+    folder, splits = how.submissions / submission.name, load_splits(as_list(tasks))
+    evaluations = []
+    with ExitStack() as stack:
+        opened = open_model(submission, how, stack, stack.enter_context(backends(how)))
+        jobs = plan(opened, splits, MethodChoice.of(as_list(methods), {}, how.trust_code))
+        opened.submission = write_submission(opened.submission, folder, overwrite=overwrite)
+        clear_drafts(how.submissions, recursive=True)
+        asked = {(job.split.spec.name, job.method.name) for job in jobs}
+        others = [result for result in read_results(folder) if (result.task, result.method) not in asked]
+        jobs += plan_again(opened, [result for result in others if stale_reason(opened.submission, result)])
+        stack.callback(write_leaderboard, how.submissions)
+        for job in jobs:
+            evaluations.append(run_job(job))
+            write_evaluation(folder, evaluations[-1])
+    return Results(evaluations, {name: task.spec for name, task in all_tasks().items()})
+
+
+def _check_request(name: str, tasks: Sequence[object], methods: Sequence[object], options: Options) -> None:
+    """Anyone must be able to score a row again, and get the same."""
     if name != safe_name(name):
         raise LexprobeError(
             f"{name!r} can't name a submission. Use letters, digits and . _ + -, as in {safe_name(name)}."
         )
-    if outside := [task for task in tasks if task not in all_tasks() and Path(task).exists()]:
+    if options.precision != "float32":
         raise LexprobeError(
-            f"the leaderboard takes installed tasks only. Score {outside[0]} with `lexprobe run`."
+            f"the leaderboard takes float32 only. Try {options.precision} with `lexprobe run`."
         )
-    folder = options.submissions / name
-    chosen = sittings(tasks, "test", None)
-    contender = Contender.of(replace(entry, name=name), options, backend)
-    trials = plan(contender, chosen, methods, {})
-    contender = pin(contender, folder, overwrite=overwrite)
-    asked = {(trial.sitting.task.spec.name, trial.method.name) for trial in trials}
-    stale = [r for r in read_results(folder) if (r.task, r.method) not in asked and stale_reason(folder, r)]
-    evaluations = []
-    try:
-        for trial in [
-            *(replace(trial, contender=contender) for trial in trials),
-            *trials_of(contender, stale),
-        ]:
-            evaluations.append(run_trial(trial))
-            write_evaluation(folder, evaluations[-1])
-    finally:
-        refresh_leaderboard(options.submissions)
-    return evaluations
-
-
-def pin(contender: Contender, folder: Path, *, overwrite: bool = False) -> Contender:
-    """Write its submission.yaml, with the model's revision, and give the contender as that file has it."""
-    write_submission(contender.entry, folder, overwrite=overwrite)
-    return replace(contender, entry=Submission.find(folder, folder.parent))
-
-
-def refresh_leaderboard(root: Path) -> None:
-    write_leaderboard(root)
-
-
-def trials_of(contender: Contender, results: Sequence[Result]) -> Iterator[Job]:
-    """The trials that made `results`. One that can no longer be run is a visible skip."""
-    loaded: dict[str, TaskSplit] = {}
-    for result in results:
-        try:
-            if result.task not in all_tasks():
-                raise UnavailableError("the task is not installed.")
-            if result.task not in loaded:
-                loaded[result.task] = TaskSplit.of(all_tasks()[result.task])
-            yield from plan(contender, [loaded[result.task]], [result.method], {})
-        except LexprobeError as error:
-            notice(f"Skipping {result.task} by {result.method}: {error}")
+    for task in tasks:
+        if not isinstance(task, str) or (task not in all_tasks() and Path(task).exists()):
+            raise LexprobeError(
+                f"the leaderboard takes installed tasks only. Score {task} with `lexprobe run`."
+            )
+    for method in methods:
+        if not isinstance(method, str) or is_reference(method):
+            raise LexprobeError(
+                f"the leaderboard takes installed methods only. Register {method} under the entry point "
+                "lexprobe.methods, and give its name."
+            )

@@ -1,14 +1,18 @@
-"""Checking stored results against a fresh run."""
+"""`verify`: checking a submission's stored results against a fresh run."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Unpack
 
-from lexprobe.api.submit import trials_of
+from lexprobe.api.evaluate import as_list
 from lexprobe.errors import LexprobeError, unknown
-from lexprobe.evaluation.opening import Contender
-from lexprobe.evaluation.running import run_trial
-from lexprobe.options import Options
+from lexprobe.evaluation.opening import backends, open_model
+from lexprobe.evaluation.planning import plan_again
+from lexprobe.evaluation.running import run_job
+from lexprobe.options import OptionKeywords, Options
 from lexprobe.records import Result
+from lexprobe.rendering.numbers import percent
 from lexprobe.results.store import read_results
 from lexprobe.submissions.staleness import stale_reason
 from lexprobe.submissions.submission import Submission, submission_folders
@@ -20,61 +24,73 @@ RECIPE_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     stored: Result
     problems: Sequence[str]
+    """Empty if a fresh run agrees."""
 
     def __str__(self) -> str:
         return f"{self.stored.task} by {self.stored.method}: {'; '.join(self.problems) or 'agrees'}"
 
 
-def verify_submission(
-    name: str, tasks: Sequence[str], methods: Sequence[str], options: Options
-) -> Iterator[Verdict]:
-    folders = {folder.name: folder for folder in submission_folders(options.submissions)}
+def verify(
+    name: str,
+    tasks: str | Sequence[str] | None = None,
+    methods: str | Sequence[str] | None = None,
+    **options: Unpack[OptionKeywords],
+) -> list[Verification]:
+    """Score a submission again, with nothing from the cache, and compare each row with the stored one."""
+    how = replace(Options.of(**options), cache=False)
+    folders = {folder.name: folder for folder in submission_folders(how.submissions)}
     if name not in folders:
         raise unknown("submission", name, folders)
-    results = read_results(folders[name])
-    for what, asked in (("task", tasks), ("method", methods)):
-        valid = {getattr(result, what) for result in results}
-        if strangers := [each for each in asked if each not in valid]:
-            raise unknown(f"{what} of {name}", strangers[0], valid)
-    stored = {
-        (result.task, result.method): result
-        for result in results
-        if result.task in (tasks or [result.task]) and result.method in (methods or [result.method])
-    }
-    if not stored:
-        raise LexprobeError(f"{name} has no such results to verify. `lexprobe submit {name}` scores it.")
-    entry = Submission.find(folders[name], options.submissions)
-    for trial in trials_of(Contender.of(entry, options), list(stored.values())):
-        fresh = run_trial(trial).result
-        before = stored.pop((fresh.task, fresh.method))
-        stale = stale_reason(entry.folder, before)
-        yield Verdict(
-            before, [*([f"stale, since {stale}"] if stale else []), *differences(before, fresh, entry)]
-        )
-    for skipped in stored.values():
-        yield Verdict(skipped, ["not checked, since it can't be run here"])
+    submission = Submission.read(folders[name])
+    stored = _chosen(read_results(folders[name]), as_list(tasks), as_list(methods), name)
+    with ExitStack() as stack:
+        model = open_model(submission, how, stack, stack.enter_context(backends(how)))
+        results = [run_job(job).result for job in plan_again(model, stored)]
+    fresh = {(result.task, result.method): result for result in results}
+    return [
+        Verification(result, _problems(submission, result, fresh.get((result.task, result.method))))
+        for result in stored
+    ]
 
 
-def differences(stored: Result, fresh: Result, entry: Submission) -> list[str]:
-    tolerance = RECIPE_TOLERANCE if entry.config.inject else TOLERANCE
+def differences(submission: Submission, stored: Result, fresh: Result) -> list[str]:
+    tolerance = RECIPE_TOLERANCE if submission.config.inject else TOLERANCE
+    labels = {"track", "vocabulary", "items", "tuned_on_items"}
+    old_labels, new_labels = stored.model_dump(include=labels), fresh.model_dump(include=labels)
+    found = [
+        f"{label} is stored as {old} and is now {new_labels[label]}"
+        for label, old in old_labels.items()
+        if old != new_labels[label]
+    ]
     before, after = ({**result.metrics, "coverage": result.coverage} for result in (stored, fresh))
+    for name in before | after:
+        old, new = before.get(name), after.get(name)
+        agrees = old == new if old is None or new is None else abs(old - new) <= tolerance
+        if not agrees:
+            found.append(f"{name} is stored as {percent(old, 2)} and is now {percent(new, 2)}")
+    return found
 
-    def agree(old: float | None, new: float | None) -> bool:
-        return old == new if old is None or new is None else abs(old - new) <= tolerance
 
-    def shown(value: float | None) -> str:
-        return "undefined" if value is None else f"{100 * value:.2f}"
+def _chosen(results: Sequence[Result], tasks: list[str], methods: list[str], name: str) -> list[Result]:
+    for what, asked, valid in (
+        ("task", tasks, {result.task for result in results}),
+        ("method", methods, {result.method for result in results}),
+    ):
+        if misspelt := [each for each in asked if each not in valid]:
+            raise unknown(f"{what} of {name}", misspelt[0], valid)
+    chosen = [r for r in results if (not tasks or r.task in tasks) and (not methods or r.method in methods)]
+    if not chosen:
+        raise LexprobeError(f"{name} has no such results to verify. `lexprobe submit {name}` scores it.")
+    return chosen
 
-    relabelled = [
-        f"{field} is stored as {getattr(stored, field)} and is now {getattr(fresh, field)}"
-        for field in ("track", "vocabulary", "items", "tuned_on_items")
-        if getattr(stored, field) != getattr(fresh, field)
-    ]
-    return relabelled + [
-        f"{name} is stored as {shown(before.get(name))} and is now {shown(after.get(name))}"
-        for name in before | after
-        if not agree(before.get(name), after.get(name))
-    ]
+
+def _problems(submission: Submission, stored: Result, fresh: Result | None) -> list[str]:
+    if fresh is None:
+        return ["not checked, since it can't be run here"]
+    problems = differences(submission, stored, fresh)
+    if reason := stale_reason(submission, stored):
+        problems.insert(0, f"stale, since {reason}")
+    return problems

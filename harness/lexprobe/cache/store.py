@@ -1,6 +1,5 @@
 """The cache: one SQLite file per model, keyed by content, safe to share between runs."""
 
-import hashlib
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Sequence
@@ -10,13 +9,13 @@ from pathlib import Path
 from lexprobe.files import cache_folder
 from lexprobe.progress import notice
 
-_SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB)"
+_SET_UP = """
+PRAGMA page_size = 16384;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB);
+"""
 _KEYS_PER_QUERY = 900
 _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
-
-
-def key_of(*parts: object) -> bytes:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
 
 
 class Cache:
@@ -29,8 +28,13 @@ class Cache:
         self._warned = False
 
     @classmethod
-    def of(cls, label: str, identity: str, part: str) -> "Cache":
-        return cls(cache_folder() / "models" / f"{label}@{identity}" / f"{part}.sqlite")
+    def of_model(cls, label: str, model_key: str) -> "Cache":
+        return cls(cache_folder() / "models" / f"{label}@{model_key}" / "outputs.sqlite")
+
+    @property
+    def lasts(self) -> bool:
+        """Whether a later run can read it."""
+        return self._path is not None
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         """The intact entries among `keys`."""
@@ -64,7 +68,7 @@ class Cache:
                 action(database)
         except (sqlite3.Error, OSError) as error:
             if mend and self._path and getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
-                self._connection = None
+                self._close()  # Windows can't remove a file that is open.
                 with suppress(OSError):
                     self._path.unlink()
                 self._attempt(action, mend=False)
@@ -76,12 +80,18 @@ class Cache:
         if self._connection is None:
             if self._path:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
-            connection = sqlite3.connect(self._path or "", timeout=60, check_same_thread=False)
-            connection.execute("PRAGMA page_size = 16384")
-            connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute(_SCHEMA)
-            self._connection = connection
+            self._connection = sqlite3.connect(self._path or "", timeout=60, check_same_thread=False)
+            try:
+                self._connection.executescript(_SET_UP)
+            except sqlite3.Error:
+                self._close()
+                raise
         return self._connection
+
+    def _close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
 
 
 def _checksum(key: bytes, value: bytes) -> int:

@@ -39,5 +39,7 @@ def main() -> None:
     try:
         app(prog_name="lexprobe")
     except (LexprobeError, OSError) as error:
-        print("error: " + str(error).replace("\n", "\n       "), file=sys.stderr)
+        from lexprobe.progress import notice
+
+        notice("error: " + str(error).replace("\n", "\n       "))
         sys.exit(2)

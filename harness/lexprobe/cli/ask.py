@@ -1,11 +1,12 @@
 """lexprobe ask."""
 
 import json
-from math import exp
+from itertools import zip_longest
 from typing import Annotated
 
 from typer import Argument, Option
 
+import lexprobe
 from lexprobe.cli import options as o
 from lexprobe.cli.printing import chatter_aside
 
@@ -23,29 +24,27 @@ def ask(
     trust_code: o.TrustCode = False,
 ) -> None:
     """Show a word's hypernyms, by discover, and its nearest nouns, by cosine."""
-    from tabulate import tabulate
-
-    from lexprobe.api.ask import answers_on
-    from lexprobe.api.evaluate import load_model
+    from lexprobe.rendering.tables import Table, as_text
 
     with chatter_aside():
-        loaded = load_model(
-            model, layer=layer, pooling=pooling, prefix=prefix, device=device, trust_code=trust_code
+        answers = lexprobe.ask(
+            model,
+            words,
+            top=top,
+            language=language,
+            layer=layer,
+            pooling=pooling,
+            prefix=prefix,
+            device=device,
+            trust_code=trust_code,
         )
-        found = answers_on(loaded, words, top, language)
-    by_word = {
-        word: {
-            relation: [(answer, exp(s) if relation == "hypernyms" else s) for answer, s in rankings[at]]
-            for relation, rankings in found.items()
-        }
-        for at, word in enumerate(words)
-    }
     if as_json:
-        print(json.dumps(by_word, indent=2, ensure_ascii=False))
+        print(json.dumps(answers, indent=2, ensure_ascii=False))
         return
-    for word, relations in by_word.items():
-        columns = {
-            f"{relation} of {word}": [f"{score:5.2f}  {answer}" for answer, score in ranking] or ["(none)"]
-            for relation, ranking in relations.items()
-        }
-        print(tabulate(columns, headers="keys", disable_numparse=True), end="\n\n")
+    for word, relations in answers.items():
+        columns = [
+            [f"{score:5.2f}  {answer}" for answer, score in ranking] or ["(none)"]
+            for ranking in relations.values()
+        ]
+        rows = list(zip_longest(*columns, fillvalue=""))
+        print(as_text(Table(list(relations), rows, text_columns=len(relations), title=word)), end="\n\n")

@@ -4,27 +4,28 @@ from typing import Annotated
 
 from typer import Argument, Context, Typer
 
+import lexprobe
+
 app = Typer(help="List or clear what lexprobe has cached.", invoke_without_command=True)
 
 
 @app.callback()
 def default(context: Context) -> None:
     if context.invoked_subcommand is None:
-        list_holdings()
+        list_entries()
 
 
 @app.command("list")
-def list_holdings() -> None:
+def list_entries() -> None:
     """Show each model's outputs, rebuilt recipes and downloads, with their sizes."""
     from rich.filesize import decimal
 
-    from lexprobe.evaluation.cache_entries import holdings
     from lexprobe.files import cache_folder
 
-    held = holdings()
-    for holding in held:
-        print(f"{decimal(holding.size):>10}  {holding.name}")
-    print(f"{decimal(sum(holding.size for holding in held)):>10}  in {cache_folder()}")
+    entries = lexprobe.cache_entries()
+    for entry in entries:
+        print(f"{decimal(entry.size):>10}  {entry.name}")
+    print(f"{decimal(sum(entry.size for entry in entries)):>10}  in {cache_folder()}")
 
 
 @app.command()
@@ -34,14 +35,4 @@ def clear(
     """Delete cached work. Submissions and the Hub's own cache are left alone."""
     from rich.filesize import decimal
 
-    from lexprobe.errors import unknown
-    from lexprobe.evaluation.cache_entries import holdings
-
-    held = holdings()
-    chosen = [holding for holding in held if name in holding.name]
-    if name and not chosen:
-        raise unknown("cache entry", name, (holding.name for holding in held))
-    freed = sum(holding.size for holding in chosen)
-    for holding in chosen:
-        holding.remove()
-    print(f"Freed {decimal(freed)}.")
+    print(f"Freed {decimal(lexprobe.clear_cache(name))}.")

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from lexprobe.errors import LexprobeError
+
 MODEL_HELP = "A Hub id, a checkpoint folder, a vectors file, a submission's name or a submission.yaml."
 
 Model = Annotated[str, Argument(metavar="MODEL", help=MODEL_HELP)]
@@ -16,12 +18,20 @@ Tasks = Annotated[
         help="A task's name, a task.yaml or a table of pairs. Repeatable. Default: the core suite.",
     ),
 ]
-Methods = Annotated[list[str] | None, Option("--method", "-m", help="Repeatable. Default: each task's own.")]
+Methods = Annotated[
+    list[str] | None,
+    Option("--method", "-m", help="A name, or file.py:Class. Repeatable. Default: what suits the model."),
+]
 Split = Annotated[str, Option(help="test, or dev where a task has one.")]
 Limit = Annotated[int | None, Option(min=1, help="Score only this many queries, evenly spaced.")]
 Columns = Annotated[
     str | None, Option(help="A table's own headers for term and answer, as in word,category.")
 ]
+Where = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=VALUE", help="Read only the rows of a table that have this value. Repeatable."),
+]
+Language = Annotated[str | None, Option(help="The language of a table's words, such as de. Default: en.")]
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
 Out = Annotated[Path | None, Option(help="A folder for the results, each query's answers and a report.")]
 Vectors = Annotated[
@@ -51,8 +61,17 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Share the work among a Dask scheduler's workers.")
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
-TrustCode = Annotated[bool, Option("--trust-code", help="Let the model's own Python code run.")]
+TrustCode = Annotated[bool, Option("--trust-code", help="Let a model's or a method's own Python code run.")]
 
 
 def column_names(columns: str | None) -> list[str] | None:
     return [name.strip() for name in columns.split(",")] if columns else None
+
+
+def column_values(conditions: list[str] | None) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for condition in conditions or []:
+        column, equals, value = map(str.strip, condition.partition("="))
+        if not (column and equals) or values.setdefault(column, value) != value:
+            raise LexprobeError(f"--where can't be {condition!r}. Give a column one value, as in label=True.")
+    return values

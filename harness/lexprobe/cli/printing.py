@@ -2,13 +2,11 @@
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, redirect_stdout
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lexprobe.protocols import Evaluation
-    from lexprobe.scoring.task import TaskSpec
+    from lexprobe.results.collection import Results
 
 
 def chatter_aside() -> AbstractContextManager[object]:
@@ -16,12 +14,10 @@ def chatter_aside() -> AbstractContextManager[object]:
     return redirect_stdout(sys.stderr)
 
 
-def print_evaluations(
-    evaluations: Sequence["Evaluation"], specs: Mapping[str, "TaskSpec"], as_json: bool
-) -> None:
+def print_results(results: "Results", as_json: bool) -> None:
+    if as_json:
+        print(json.dumps([result.model_dump(mode="json") for result in results], indent=2))
+        return
     from lexprobe.leaderboards.terminal import results_table
 
-    if as_json:
-        print(json.dumps([evaluation.result.model_dump(mode="json") for evaluation in evaluations], indent=2))
-    else:
-        print(results_table(evaluations, specs))
+    print(results_table(results.evaluations, results.specs))

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import lexprobe
 from lexprobe.cli import options as o
-from lexprobe.cli.printing import chatter_aside, print_evaluations
+from lexprobe.cli.printing import chatter_aside, print_results
 
 
 def run(
@@ -19,6 +20,8 @@ def run(
     split: o.Split = "test",
     limit: o.Limit = None,
     columns: o.Columns = None,
+    where: o.Where = None,
+    language: o.Language = None,
     vectors: o.Vectors = None,
     out: o.Out = None,
     as_json: o.Json = False,
@@ -34,25 +37,34 @@ def run(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Score one model or several, and print a ranked table."""
-    from lexprobe.evaluation.planning import sittings
-    from lexprobe.evaluation.sweep import Sweep
-    from lexprobe.options import Options
-    from lexprobe.submissions.submission import Submission
+    from lexprobe.evaluation.out_folder import numbered_prompts
 
-    options = Options(
-        device, precision, batch_size, not no_cache, trust_code, workers=workers, scheduler=scheduler
-    )
-    prompts = {f"prompt-{number}": text for number, text in enumerate(prompt or [], 1)}
-    sweep = Sweep(sittings(task or [], split, limit, o.column_names(columns)), method or [], prompts)
-    entries = [
-        Submission.find(model, options.submissions).changed(
-            layer=layer, pooling=pooling, prefix=prefix, vectors=vectors
-        )
-        for model in dict.fromkeys(models)
-    ]
     with chatter_aside():
-        evaluations = sweep.run_entries(entries, options, out)
-    print_evaluations(evaluations if as_json else evaluations + sweep.floors(options), sweep.specs, as_json)
+        results = lexprobe.evaluate(
+            models,
+            task,
+            method,
+            prompts=numbered_prompts(prompt or [], out),
+            split=split,
+            limit=limit,
+            columns=o.column_names(columns),
+            where=o.column_values(where),
+            language=language,
+            out=out,
+            floors=not as_json,
+            layer=layer,
+            pooling=pooling,
+            prefix=prefix,
+            vectors=vectors,
+            device=device,
+            precision=precision,
+            batch_size=batch_size,
+            cache=not no_cache,
+            trust_code=trust_code,
+            workers=workers,
+            scheduler=scheduler,
+        )
+    print_results(results, as_json)
 
 
 def score(
@@ -62,14 +74,13 @@ def score(
     ],
     split: o.Split = "test",
     columns: o.Columns = None,
+    where: o.Where = None,
+    language: o.Language = None,
     as_json: o.Json = False,
 ) -> None:
     """Score ranked lists that were made elsewhere."""
-    from lexprobe.evaluation.judging import score_predictions
-    from lexprobe.evaluation.planning import sittings
-    from lexprobe.evaluation.sweep import Sweep
-    from lexprobe.options import Options
+    from lexprobe.api.evaluate import score_predictions
+    from lexprobe.scoring.task import TableOptions
 
-    sweep = Sweep(sittings([task], split, None, o.column_names(columns)))
-    evaluations = [score_predictions(sweep.sittings[0], predictions)]
-    print_evaluations(evaluations if as_json else evaluations + sweep.floors(Options()), sweep.specs, as_json)
+    table = TableOptions(o.column_names(columns), o.column_values(where), language)
+    print_results(score_predictions(task, predictions, split, table, floors=not as_json), as_json)

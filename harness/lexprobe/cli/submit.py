@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+import lexprobe
 from lexprobe.cli import options as o
-from lexprobe.cli.printing import chatter_aside, print_evaluations
+from lexprobe.cli.printing import chatter_aside, print_results
 
 
 def submit(
@@ -36,24 +37,30 @@ def submit(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Write submissions/NAME, score it and refresh leaderboard.md."""
-    from lexprobe.api import submit as submitting
-    from lexprobe.evaluation.opening import backends
-    from lexprobe.options import Options
-    from lexprobe.scoring.catalog import all_tasks
-    from lexprobe.submissions.submission import Submission
-
-    options = Options(
-        device, "float32", batch_size, not no_cache, trust_code, submissions, workers, scheduler
-    )
-    entry = Submission.find(model, submissions).changed(
-        layer=layer, pooling=pooling, prefix=prefix, vectors=vectors
-    )
-    entry = entry.changed(baseline=baseline, track=track, trained_on=trained_on, description=description)
-    with chatter_aside(), backends(options) as backend:
-        evaluations = submitting.submit(
-            entry, name or entry.name, task or [], method or [], options, overwrite=overwrite, backend=backend
+    with chatter_aside():
+        results = lexprobe.submit(
+            model,
+            name,
+            task,
+            method,
+            baseline=baseline,
+            track=track,
+            trained_on=trained_on,
+            description=description,
+            vectors=vectors,
+            layer=layer,
+            pooling=pooling,
+            prefix=prefix,
+            overwrite=overwrite,
+            submissions=submissions,
+            device=device,
+            batch_size=batch_size,
+            cache=not no_cache,
+            trust_code=trust_code,
+            workers=workers,
+            scheduler=scheduler,
         )
-    print_evaluations(evaluations, {name: task.spec for name, task in all_tasks().items()}, as_json)
+    print_results(results, as_json)
 
 
 def verify(
@@ -70,12 +77,15 @@ def verify(
     trust_code: o.TrustCode = False,
 ) -> None:
     """Score a submission afresh, and compare with its stored results. Exits 1 if they differ."""
-    from lexprobe.api.verify import verify_submission
-    from lexprobe.options import Options
-
-    options = Options(device, "float32", batch_size, False, trust_code, submissions)
-    agree = True
-    for verdict in verify_submission(name, task or [], method or [], options):
-        print(verdict, flush=True)
-        agree &= not verdict.problems
-    raise Exit(0 if agree else 1)
+    with chatter_aside():
+        rows = lexprobe.verify(
+            name,
+            task,
+            method,
+            submissions=submissions,
+            device=device,
+            batch_size=batch_size,
+            trust_code=trust_code,
+        )
+    print(*rows, sep="\n")
+    raise Exit(1 if any(row.problems for row in rows) else 0)

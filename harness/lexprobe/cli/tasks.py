@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import lexprobe
+
 if TYPE_CHECKING:
     from lexprobe.scoring.task import Task
 
@@ -19,24 +21,11 @@ def tasks(
     ] = False,
 ) -> None:
     """List the tasks, or show one task's definition and card."""
-    from lexprobe.scoring.catalog import all_tasks, find_task
-
-    chosen = list(all_tasks().values()) if task is None else [find_task(task)]
-    if download:
-        _download(chosen)
+    chosen = lexprobe.tasks(task, download=download)
     if as_json:
         typer.echo(json.dumps(list(map(_definition, chosen)), indent=2))
     else:
         typer.echo(_listing(chosen) if task is None else _description(chosen[0]))
-
-
-def _download(chosen: "list[Task]") -> None:
-    from lexprobe.progress import notice
-    from lexprobe.scoring.downloads import data_folder
-    from lexprobe.scoring.packs import fetch_all
-
-    files = {name for task in chosen for name in fetch_all(task.spec.name, task.sources)}
-    notice(f"Files checked in {data_folder()}: {len(files)}")
 
 
 def _definition(task: "Task") -> dict[str, object]:
@@ -45,15 +34,15 @@ def _definition(task: "Task") -> dict[str, object]:
 
 
 def _listing(chosen: "list[Task]") -> str:
-    from tabulate import tabulate
+    from lexprobe.rendering.tables import Table, as_text
 
     specs = (task.spec for task in chosen)
     rows = [(spec.name, spec.kind, "yes" if spec.core else "", spec.headline, spec.summary) for spec in specs]
-    return tabulate(rows, ("task", "kind", "core", "headline", "summary"), disable_numparse=True)
+    return as_text(Table(("task", "kind", "core", "headline", "summary"), rows, text_columns=5))
 
 
 def _description(task: "Task") -> str:
-    from tabulate import tabulate
+    from lexprobe.rendering.tables import printable
 
     spec = task.spec
     facts = [
@@ -65,12 +54,13 @@ def _description(task: "Task") -> str:
         ("headline", spec.headline),
         ("metrics", ", ".join(spec.measures)),
         *(
-            (f"methods, {kind}".replace("none", "no model"), ", ".join(own))
-            for kind, own in spec.methods.items()
+            (f"methods, {kind}".replace("none", "no model"), ", ".join(names))
+            for kind, names in spec.methods.items()
         ),
         *((f"prompt {name}", prompt) for name, prompt in spec.prompts.items()),
     ]
-    table = tabulate([fact for fact in facts if fact[1]], tablefmt="plain", disable_numparse=True)
+    width = max(len(name) for name, _ in facts)
+    table = "\n".join(printable(f"{name:{width}}  {value}") for name, value in facts if value)
     card = "" if task.card == spec.summary else task.card.rstrip()
     files = "".join(f"\n{source.file}\n    {source.url}" for source in task.sources)
     downloads = files and f"Its files, each with its place under LEXPROBE_DATA and its address:\n{files}"

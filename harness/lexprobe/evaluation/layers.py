@@ -6,7 +6,7 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from lexprobe.cache.store import key_of
+from lexprobe.cache.keys import layer_scores_key
 from lexprobe.methods.search import rank_by_cosine
 from lexprobe.models.cached import CachedModel
 from lexprobe.protocols import Floats
@@ -29,7 +29,7 @@ def best_layer(model: CachedModel) -> int:
 def layer_scores(model: CachedModel) -> LayerScores:
     """Each layer's metrics on the development split of wordnet-neighbours."""
     task = find_task(_TASK)
-    key = key_of("layers", task.spec.version, task.data_hash, model.info.reading.model_dump())
+    key = layer_scores_key(model.info.reading, task.data_hash)
     stored = model.cache.remember(key, lambda: json.dumps(_score_layers(model, task)).encode())
     return {int(layer): metrics for layer, metrics in json.loads(stored).items()}
 
@@ -46,7 +46,12 @@ def _score_layers(model: CachedModel, task: Task) -> LayerScores:
     with ExitStack() as stack:
         # All layers at once would take a gigabyte or more, so they wait on disk.
         files = [stack.enter_context(TemporaryFile()) for _ in range((model.info.layers or 0) + 1)]
-        for block in model.embed_every_layer(words):
+        for block in model.call_each(
+            [
+                lambda m, b=words[s : s + 1024]: m.embed_layers(b, range(len(files)))
+                for s in range(0, len(words), 1024)
+            ]
+        ):
             for file, vectors in zip(files, block, strict=True):
                 file.write(vectors.tobytes())
 
@@ -62,5 +67,4 @@ def _score_layers(model: CachedModel, task: Task) -> LayerScores:
             return {name: metric(items, spec.measures[name]) for name in (spec.headline, _CRITERION)}
 
         scores = {layer: score(read(layer)) for layer in range(len(files))}
-        model.keep_vectors(_best(scores), words, read(_best(scores)))
     return scores

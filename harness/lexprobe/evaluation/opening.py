@@ -1,146 +1,135 @@
-"""A submission with its model, ready to be scored."""
+"""From a submission, or from an object in memory, to a model behind its cache.
 
-import tempfile
-import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+Each function takes an ExitStack, which holds the scratch files that the model needs while it is in use.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from shutil import rmtree
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from lexprobe.cache.keys import model_key
 from lexprobe.cache.store import Cache
 from lexprobe.cluster.connecting import open_cluster
 from lexprobe.errors import LexprobeError
 from lexprobe.evaluation.layers import best_layer
-from lexprobe.evaluation.recipes import rebuilt
-from lexprobe.files import digest
+from lexprobe.evaluation.recipes import rebuild
+from lexprobe.identity import object_hash
+from lexprobe.methods.second_hyponym import NO_VECTORS, Vectors
 from lexprobe.models.backend import Backend, BackendMaker, LocalBackend
 from lexprobe.models.cached import CachedModel
-from lexprobe.models.loaded import Loader
-from lexprobe.models.loading import deferred, load, locate
+from lexprobe.models.loading import load, locate
 from lexprobe.models.plugin import PlugIn
 from lexprobe.models.spec import ModelSpec
 from lexprobe.options import Options
 from lexprobe.records import FLOORS, SubmissionConfig
 from lexprobe.submissions.submission import Submission, safe_name
-
-OUTPUTS_VERSION = 1
-"""Raised by hand when a model's outputs change, which empties the cache."""
-
-
-_ORIGINS: weakref.WeakKeyDictionary[CachedModel, tuple[Submission, Options]] = weakref.WeakKeyDictionary()
-"""What each model was loaded from, so that scoring it keeps its track, training pairs and cache setting."""
-
-
-def local_backend(spec: ModelSpec, loader: Loader) -> Backend:
-    return LocalBackend(spec, lambda _, load=deferred(spec, loader): load())
+from lexprobe.user_code import require_trust
 
 
 @contextmanager
 def backends(options: Options) -> Iterator[BackendMaker]:
+    """Where `options` want models to run."""
     if options.clustered:
         with open_cluster(options) as cluster:
             yield cluster.backend
     else:
-        yield local_backend
+        yield LocalBackend
 
 
-@dataclass(frozen=True)
-class Contender:
-    entry: Submission
-    """With its revision filled in."""
-    model: CachedModel
-    results: Cache
-    options: Options
-
-    @classmethod
-    def of(cls, entry: Submission, options: Options, backend: BackendMaker = local_backend) -> "Contender":
-        entry, spec = located(entry, options)
-        return cls.served(entry, spec, backend(spec, load), options)
-
-    @classmethod
-    def of_object(cls, model: Any, options: Options, backend: BackendMaker, **reading: Any) -> "Contender":
-        """A model that the caller has in memory."""
-        if isinstance(model, CachedModel):
-            return cls._of_loaded(model, options, reading)
-        name = safe_name(str(getattr(model, "name", None) or type(model).__name__))
-        if parts := _savable_parts(model):
-            scratch = tempfile.mkdtemp()
-            folder = str(Path(scratch, name))
-            for part in parts:
-                part.save_pretrained(folder)
-            contender = cls.of(
-                Submission(name, SubmissionConfig(model=folder)).changed(**reading), options, backend
-            )
-            weakref.finalize(contender.model, rmtree, scratch, ignore_errors=True)
-            return contender
-        key = getattr(model, "cache_key", None)
-        spec = ModelSpec("code", name, None if key is None else digest(type(model).__qualname__, str(key)))
-        entry = Submission(name, SubmissionConfig(model=name, revision=spec.revision)).changed(**reading)
-        return cls.served(entry, spec, backend(spec, lambda _spec: PlugIn(model)), options)
-
-    @classmethod
-    def _of_loaded(cls, model: CachedModel, options: Options, reading: dict[str, Any]) -> "Contender":
-        entry, loaded_with = _ORIGINS[model]
-        held = {"layer": entry.config.layer, "pooling": model.spec.pooling, "prefix": model.spec.prefix}
-        differing = [key for key, value in held.items() if reading.get(key) not in (None, value)]
-        if model.spec.origin in ("hub", "folder") and options.precision not in (
-            "float32",
-            model.info.precision,
-        ):
-            differing.append("precision")
-        if differing:
-            raise LexprobeError(f"{model.name} is loaded already. Give {differing[0]} to load_model.")
-        options = replace(options, cache=options.cache and loaded_with.cache)
-        return cls.served(entry.changed(vectors=reading.get("vectors")), model.spec, model.backend, options)
-
-    @classmethod
-    def floors(cls, options: Options) -> "Contender":
-        return cls.of(Submission(FLOORS, SubmissionConfig(model="none")), Options(cache=options.cache))
-
-    @classmethod
-    def served(cls, entry: Submission, spec: ModelSpec, backend: Backend, options: Options) -> "Contender":
-        def cache(part: str) -> Cache:
-            if not (options.cache and spec.revision):
-                return Cache(None)
-            label = safe_name(Path(spec.source).name) if spec.origin == "hub" else spec.origin
-            return Cache.of(label, digest(OUTPUTS_VERSION, spec.revision, spec.options.precision), part)
-
-        submission = entry.config
-        layer = best_layer if submission.layer is None else submission.layer
-        model = CachedModel(entry.name, spec, backend, cache("outputs"), layer)
-        info = model.info
-        if info.layers is None:
-            settable = ["layer", "pooling"] + (["prefix"] if spec.origin in ("vectors", "code") else [])
-            if given := [key for key in settable if getattr(submission, key) is not None]:
-                raise LexprobeError(f"{entry.name} is not a transformer, so it takes no {given[0]}.")
-        elif (submission.layer or 0) > info.layers:
-            raise LexprobeError(
-                f"{entry.name} has no layer {submission.layer}. Choose from 0 to {info.layers}."
-            )
-        _ORIGINS[model] = entry, options
-        return cls(entry, model, cache("results"), options)
-
-
-def located(entry: Submission, options: Options) -> tuple[Submission, ModelSpec]:
-    """The entry with its revision, and the model that it stands for. A recipe is rebuilt here."""
-    submission = entry.config
-    spec = locate(submission.model, entry.folder, submission.revision)
-    if spec.origin == "code" and not options.trust_code:
-        raise LexprobeError(f"{submission.model} is Python code. If you trust it, add --trust-code.")
-    entry = entry.changed(revision=spec.revision)
-    if submission.inject:
-        spec = rebuilt(entry, spec, options)
+def locate_model(submission: Submission, options: Options, stack: ExitStack) -> tuple[Submission, ModelSpec]:
+    """The submission with its revision, and the model that it stands for. A recipe is rebuilt here."""
+    config = submission.config
+    spec = locate(config.model, submission.folder, config.revision)
+    if spec.origin == "code":
+        require_trust(config.model, options.trust_code)
+    submission = submission.changed(revision=spec.revision)
+    if config.inject:
+        spec = rebuild(submission, spec, options, stack)
     # A layer is a transformer's, so naming one sets a sentence encoder's own pooling aside.
-    pooling = submission.pooling or (None if submission.layer is None else "word")
-    spec = replace(
-        spec,
-        pooling=pooling,
-        prefix=submission.prefix,
-        options=options,
-    )
-    return entry, spec
+    pooling = config.pooling or (None if config.layer is None else "word")
+    return submission, replace(spec, pooling=pooling, prefix=config.prefix, options=options)
+
+
+def open_model(
+    submission: Submission, options: Options, stack: ExitStack, make_backend: BackendMaker = LocalBackend
+) -> CachedModel:
+    submission, spec = locate_model(submission, options, stack)
+    return behind_cache(submission, spec, make_backend(spec, load))
+
+
+def open_object(
+    model: Any, settings: Mapping[str, object], options: Options, stack: ExitStack
+) -> CachedModel:
+    """A model that the caller has in memory. `settings` are keys of a submission.yaml, such as the layer."""
+    if isinstance(model, CachedModel):
+        return _reopened(model, settings, options)
+    make_backend = stack.enter_context(backends(options))
+    name = safe_name(str(getattr(model, "name", None) or type(model).__name__))
+    if parts := _savable_parts(model):
+        folder = str(Path(stack.enter_context(TemporaryDirectory()), name))
+        for part in parts:
+            part.save_pretrained(folder)
+        submission = Submission(name, SubmissionConfig(model=folder)).changed(**settings)
+        return open_model(submission, options, stack, make_backend)
+    spec = ModelSpec("code", name, object_hash(model), options=options)
+    submission = Submission(name, SubmissionConfig(model=name, revision=spec.revision)).changed(**settings)
+    return behind_cache(submission, spec, make_backend(spec, lambda _: PlugIn(model)))
+
+
+def open_floors(options: Options) -> CachedModel:
+    """The stand-in for a model under which the methods that need none are filed."""
+    floors = Submission(FLOORS, SubmissionConfig(model="none"))
+    return open_model(floors, Options(cache=options.cache), ExitStack())
+
+
+def open_vectors(model: CachedModel) -> Vectors:
+    """The static vectors that the model's submission names for the *-found methods."""
+    path = model.submission.config.vectors
+    if path is None:
+        raise LexprobeError(NO_VECTORS)
+    submission = Submission("vectors", SubmissionConfig(model=path), model.submission.folder)
+    vectors = open_model(submission, model.spec.options, ExitStack())
+    return Vectors(vectors, Path(path).name, vectors.spec.revision)
+
+
+def behind_cache(submission: Submission, spec: ModelSpec, backend: Backend) -> CachedModel:
+    """A model without a revision is cached only in memory, since we can't know its content."""
+    cache = Cache(None)
+    if spec.options.cache and spec.revision:
+        label = safe_name(Path(spec.source).name) if spec.origin == "hub" else spec.origin
+        cache = Cache.of_model(
+            label, model_key(spec.revision, spec.options, is_checkpoint=spec.is_checkpoint)
+        )
+    model = CachedModel(submission, spec, backend, cache, best_layer)
+    config, top = submission.config, model.info.layers
+    if top is None:
+        settings = {"layer": config.layer, "pooling": config.pooling}
+        if not spec.is_checkpoint:
+            settings["prefix"] = config.prefix
+        if given := [key for key, value in settings.items() if value is not None]:
+            raise LexprobeError(f"{submission.name} is not a transformer, so it takes no {given[0]}.")
+    elif (config.layer or 0) > top:
+        raise LexprobeError(f"{submission.name} has no layer {config.layer}. Choose from 0 to {top}.")
+    return model
+
+
+def _reopened(model: CachedModel, settings: Mapping[str, object], options: Options) -> CachedModel:
+    """What `load_model` gave, with this run's `vectors` and `cache`. All else was settled by loading it."""
+    model.check_files()
+    spec = model.spec
+    loaded_with = {"layer": model.submission.config.layer, "pooling": spec.pooling, "prefix": spec.prefix}
+    differing = [key for key, value in loaded_with.items() if settings.get(key) not in (None, value)]
+    if spec.is_checkpoint and options.precision not in ("float32", spec.options.precision):
+        differing.append("precision")
+    if options.clustered:
+        differing.append("workers or scheduler")
+    if differing:
+        raise LexprobeError(f"{model.name} is loaded already. Give {differing[0]} to load_model.")
+    spec = replace(spec, options=replace(spec.options, cache=options.cache and spec.options.cache))
+    return behind_cache(model.submission.changed(vectors=settings.get("vectors")), spec, model.backend)
 
 
 def _savable_parts(model: Any) -> list[Any]:

@@ -3,168 +3,200 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from lexprobe.errors import LexprobeError, UnavailableError, unknown
-from lexprobe.evaluation.opening import Contender
-from lexprobe.methods.catalog import FOUND, METHOD_NAMES, find_method
+from lexprobe.evaluation.opening import open_vectors
+from lexprobe.evaluation.splits import TaskSplit
+from lexprobe.methods.catalog import find_method, method_names, outside_method
+from lexprobe.methods.defaults import default_methods, usual_methods
 from lexprobe.methods.method import Method
+from lexprobe.methods.prompting import Prompting
+from lexprobe.methods.second_hyponym import FoundHyponym
 from lexprobe.models.cached import CachedModel
 from lexprobe.progress import notice
 from lexprobe.protocols import Questions
-from lexprobe.records import SubmissionConfig
-from lexprobe.scoring.catalog import all_tasks, find_task
-from lexprobe.scoring.task import Dataset, TableOptions, Task
-from lexprobe.submissions.submission import Submission
+from lexprobe.records import Result
+from lexprobe.scoring.analysis import commonest
+from lexprobe.scoring.catalog import all_tasks
+from lexprobe.user_code import import_object, is_reference, require_trust
 
+_MOST_UNPRUNED = 5000
+"""A causal LM takes a pass for each query and candidate where words follow the slot."""
 _READING_HINTS = threading.Lock()
 """On a cluster each model has a thread, and nltk's corpora can't be opened by two at once."""
 
 
 @dataclass(frozen=True)
-class TaskSplit:
-    """One split of a task, loaded."""
-
-    task: Task
-    dataset: Dataset
-    split: str = "test"
-    limit: int | None = None
-    optional: bool = False
-    """It came with the core suite, so a model that has no method for it skips it."""
-
-    @classmethod
-    def of(cls, task: Task, split: str = "test", limit: int | None = None) -> "TaskSplit":
-        if split not in task.spec.splits:
-            raise unknown(f"split of {task.spec.name}", split, task.spec.splits)
-        if limit is not None and limit < 1:
-            raise LexprobeError(f"the limit must be at least 1, not {limit}.")
-        dataset = task.load(split)
-        return cls(task, dataset.limited(limit) if limit else dataset, split, limit)
-
-
-@dataclass(frozen=True)
 class Job:
-    contender: Contender
-    sitting: TaskSplit
+    """One model on one task by one method. It gives one result."""
+
+    model: CachedModel
+    split: TaskSplit
     method: Method
 
     @property
-    def questions(self) -> Questions:
-        spec, dataset = self.sitting.task.spec, self.sitting.dataset
-        wish = self.method.wants_candidates(self.contender.model.kind)
-        handed = spec.candidates != "none" and (spec.candidates in ("required", wish) or wish == "always")
-        queries = [example.query for example in dataset.examples]
-        return Questions(
-            spec.kind, queries, dataset.candidates if handed else None, spec.depth, spec.language
-        )
+    def has_candidates(self) -> bool:
+        """Whether the method is handed the task's candidates."""
+        is_open = self.method.is_open(self.model.kind)
+        return {
+            "required": True,
+            "vocabulary": not is_open or self.method.uses_word_list,
+            "labels": not is_open,
+            "none": False,
+        }[self.split.spec.candidates]
+
+    @property
+    def suits_task(self) -> bool:
+        hints = (None, "constant", *self.split.dataset.hints)
+        return self.split.spec.kind in self.method.kinds and self.method.hint in hints
 
     @property
     def obstacle(self) -> str | None:
-        """Why the model can't run the method, to follow the model's name."""
-        model, needs, questions = self.contender.model, self.method.needs, self.questions
-        usable = needs & model.abilities
-        if needs and not usable:
-            return model.info.lacks
-        if usable and questions.candidates is None and questions.kind in ("hypernyms", "neighbours"):
+        """Why the model can't run the method, as in "has no masked-LM head"."""
+        usable = self.model.abilities.intersection(self.method.needs)
+        if self.method.needs and not usable:
+            return self.model.info.lacks
+        if usable and not self.has_candidates and self.split.spec.kind in ("hypernyms", "neighbours"):
             # With no candidates to score or embed, the words have to come from the model.
             sources = {"vocabulary" if ability == "embed" else "fill_mask" for ability in usable}
-            if sources.isdisjoint(model.abilities):
+            if sources.isdisjoint(self.model.abilities):
                 return f"has no {min(sources)}() to supply words where no candidates are given"
+        if self._scores_every_candidate and len(self.split.dataset.candidates) > _MOST_UNPRUNED:
+            return (
+                f"reads left to right, so it ranks over {_MOST_UNPRUNED:,} candidates only for a prompt that "
+                "ends in its [MASK]"
+            )
         return None
 
     @property
-    def hints(self) -> Sequence[str]:
-        dataset = self.sitting.dataset
-        if self.method.hint == "constant":
-            counts = Counter(sorted(word for example in dataset.examples for word in example.gold))
-            words = self.sitting.task.spec.constant or [word for word, _ in counts.most_common(101)]
-            return ["\t".join(words)] * len(dataset.examples)
+    def _scores_every_candidate(self) -> bool:
+        return isinstance(self.method, Prompting) and not self.method.is_open(self.model.kind)
+
+    def questions(self) -> Questions:
+        spec, dataset = self.split.spec, self.split.dataset
+        queries = [example.query for example in dataset.examples]
+        candidates = dataset.candidates if self.has_candidates else None
+        return Questions(spec.kind, queries, candidates, spec.depth, spec.language, self._hints())
+
+    def _hints(self) -> Sequence[str]:
+        spec, dataset, hint = self.split.spec, self.split.dataset, self.method.hint
+        if hint is None:
+            return ()
+        if hint == "constant":
+            counts = commonest(word for example in dataset.examples for word in example.gold)
+            return spec.constant or [word for word, _ in counts[: max(100, spec.depth) + 1]]
         with _READING_HINTS:
-            return dataset.hints[self.method.hint](dataset.examples) if self.method.hint else ()
+            hints = dataset.hints[hint](dataset.examples)
+        return hints[0].split("\t") if hint == "frequent" and "\t" in hints[0] else hints
 
 
-def sittings(
-    tasks: Sequence[str | Path | Task], split: str, limit: int | None, columns: Sequence[str] | None = None
-) -> list[TaskSplit]:
-    """The tasks asked for, or those of the core suite whose data can be had."""
-    if tasks:
-        asked = [task for index, task in enumerate(tasks) if task not in tasks[:index]]
-        found = [task if isinstance(task, Task) else find_task(task, TableOptions(columns)) for task in asked]
-        for name, count in Counter(task.spec.name for task in found).items():
-            if count > 1:
-                raise LexprobeError(
-                    f"{count} tasks are called {name}. Rename a file, or set `name` in a task.yaml."
-                )
-        return [TaskSplit.of(task, split, limit) for task in found]
-    core = []
-    for task in all_tasks().values():
-        try:
-            core += [replace(TaskSplit.of(task, split, limit), optional=True)] if task.spec.core else []
-        except UnavailableError as error:
-            notice(f"Skipping {task.spec.name}: {error}")
-    return core
+@dataclass(frozen=True)
+class MethodChoice:
+    """The methods that a user asked for. With none, each task runs its defaults."""
+
+    names: Sequence[str] = ()
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    objects: Mapping[str, Method] = field(default_factory=dict)
+    """The user's own methods, by name."""
+
+    @classmethod
+    def of(cls, methods: Sequence[object], prompts: Mapping[str, str], trust_code: bool) -> "MethodChoice":
+        """Each of `methods` is a name, a Method, its class, or `file.py:Class`."""
+        names, objects = [], {}
+        for given in methods:
+            if isinstance(given, str) and not is_reference(given):
+                names.append(given)
+                continue
+            if isinstance(given, str):
+                require_trust(given, trust_code)
+            method = outside_method(import_object(given) if isinstance(given, str) else given)
+            names.append(method.name)
+            objects[method.name] = method
+        for name, count in Counter([*names, *prompts]).items():
+            if count > 1 and name in objects:
+                raise LexprobeError(f"{count} methods are called {name}. Give each its own `name`.")
+        return cls(list(dict.fromkeys([*names, *prompts])), prompts, objects)
 
 
-def plan(
-    contender: Contender, chosen: Sequence[TaskSplit], methods: Sequence[str], prompts: Mapping[str, str]
-) -> list[Job]:
-    """Each method that was asked for on every task that it suits; with none asked for, the defaults."""
-    names = list(dict.fromkeys([*methods, *prompts]))
-    known = {*METHOD_NAMES, *prompts, *(name for sitting in chosen for name in sitting.task.spec.prompts)}
-    if strangers := [name for name in names if name not in known]:
-        raise unknown("method", strangers[0], known)
-    trials = [trial for sitting in chosen for trial in _trials(contender, sitting, names, prompts)]
-    tasks = ", ".join(sitting.task.spec.name for sitting in chosen)
-    if idle := [name for name in names if all(trial.method.name != name for trial in trials)]:
+def plan(model: CachedModel, splits: Sequence[TaskSplit], choice: MethodChoice) -> list[Job]:
+    """Each method that was asked for, on every task that it suits. A task that was named must get one."""
+    general = {*method_names(), *choice.prompts, *choice.objects} if choice.names else set()
+    known = general.union(*(split.spec.prompts for split in splits))
+    if misspelt := [name for name in choice.names if name not in known]:
+        raise unknown("method", misspelt[0], known)
+    jobs: list[Job] = []
+    left_out: list[tuple[TaskSplit, str]] = []
+    for split in splits:
+        names = [name for name in choice.names if name in general or name in split.spec.prompts]
+        planned = _asked_jobs(model, split, names, choice) if choice.names else _default_jobs(model, split)
+        jobs += planned
+        if not planned:
+            left_out.append((split, _why_left_out(model, split, choice)))
+    tasks = ", ".join(split.spec.name for split in splits)
+    if idle := [name for name in choice.names if all(job.method.name != name for job in jobs)]:
         raise LexprobeError(f"{idle[0]} doesn't apply to {tasks}. `lexprobe tasks NAME` shows a task's card.")
-    if not trials and contender.model.kind != "none":
-        raise LexprobeError(f"{contender.model.name} has no method for any of {tasks}. Give --task.")
-    return trials
+    if model.kind == "none" and not choice.names:
+        return jobs
+    for split, reason in left_out:
+        if not split.optional:
+            raise LexprobeError(reason)
+        notice(f"Skipping {split.spec.name}: {reason}")
+    if not jobs:
+        raise LexprobeError(f"{model.name} has no method for any of {tasks}. Give --task.")
+    return jobs
 
 
-def _trials(
-    contender: Contender, sitting: TaskSplit, names: Sequence[str], prompts: Mapping[str, str]
-) -> Iterator[Job]:
-    spec, model = sitting.task.spec, contender.model
-    own_prompts = {**spec.prompts, **prompts}
-
-    def trial(name: str) -> Job:
-        vectors = _second_hyponym_vectors(contender) if name in FOUND and name not in own_prompts else None
-        return Job(contender, sitting, find_method(name, own_prompts, vectors))
-
-    # A user's object may lack what its kind usually has, and still embed.
-    usual = [trial(name) for name in spec.methods.get(model.kind, ())]
-    spare = [trial(name) for name in spec.methods.get("encoder", ()) if model.spec.origin == "code"]
-    defaults = [each for each in usual if not each.obstacle] or [each for each in spare if not each.obstacle]
-    if not names and not defaults and model.kind != "none":
-        cause = usual[0].obstacle if usual else model.info.lacks
-        problem = f"{model.name} {cause}, so it has no method for {spec.name}."
-        if not sitting.optional:
-            raise LexprobeError(problem)
-        notice(f"Skipping {spec.name}: {problem}")
-    if not names:
-        yield from defaults
-    for each in (trial(name) for name in names if name in METHOD_NAMES or name in own_prompts):
-        if spec.kind not in each.method.kinds or each.method.hint not in (
-            None,
-            "constant",
-            *sitting.dataset.hints,
-        ):
-            continue
-        if each.obstacle:
-            instead = f"\nIt can run: {', '.join(t.method.name for t in defaults)}." if defaults else ""
-            raise LexprobeError(f"{model.name} {each.obstacle}, so it can't run {each.method.name}.{instead}")
-        yield each
+def plan_again(model: CachedModel, results: Sequence[Result]) -> Iterator[Job]:
+    """The jobs that made stored results. One that can no longer be run is a visible skip."""
+    splits: dict[str, TaskSplit] = {}
+    for result in results:
+        try:
+            if result.task not in all_tasks():
+                raise UnavailableError("the task is not installed.")
+            if result.task not in splits:
+                splits[result.task] = TaskSplit.load(all_tasks()[result.task])
+            yield from plan(model, [splits[result.task]], MethodChoice([result.method]))
+        except LexprobeError as error:
+            notice(f"Skipping {result.task} by {result.method}: {error}")
 
 
-def _second_hyponym_vectors(contender: Contender) -> tuple[CachedModel, str]:
-    entry = contender.entry
-    if entry.config.vectors is None:
-        raise LexprobeError(
-            "the *-found methods look for a second hyponym in static vectors. Give a file with --vectors."
-        )
-    model = Contender.of(
-        Submission("vectors", SubmissionConfig(model=entry.config.vectors), entry.folder), contender.options
-    ).model
-    return model, str(model.spec.revision)
+def _asked_jobs(
+    model: CachedModel, split: TaskSplit, names: Sequence[str], choice: MethodChoice
+) -> list[Job]:
+    jobs = [job for name in names if (job := _job(model, split, name, choice)).suits_task]
+    for job in jobs:
+        if job.obstacle:
+            usable = ", ".join(default.method.name for default in _default_jobs(model, split))
+            instead = f"\nIt can run: {usable}." if usable else ""
+            raise LexprobeError(f"{model.name} {job.obstacle}, so it can't run {job.method.name}.{instead}")
+    return jobs
+
+
+def _default_jobs(model: CachedModel, split: TaskSplit) -> list[Job]:
+    """A user's object may lack what its kind usually has. It then runs what its abilities allow."""
+    options = [usual_methods(split.spec, model.kind)]
+    if model.spec.origin == "code":
+        options.append(default_methods(split.spec, model.kind, model.abilities & {"embed"}))
+    for names in options:
+        jobs = [_job(model, split, name, MethodChoice()) for name in names]
+        if runnable := [job for job in jobs if not job.obstacle]:
+            return runnable
+    return []
+
+
+def _job(model: CachedModel, split: TaskSplit, name: str, choice: MethodChoice) -> Job:
+    method = choice.objects.get(name) or find_method(name, {**split.spec.prompts, **choice.prompts})
+    if isinstance(method, FoundHyponym):
+        method = method.with_vectors(open_vectors(model))
+    return Job(model, split, method)
+
+
+def _why_left_out(model: CachedModel, split: TaskSplit, choice: MethodChoice) -> str:
+    spec = split.spec
+    if choice.names:
+        asked = " or ".join(choice.names)
+        return f"{asked} doesn't apply to {spec.name}, a {spec.kind} task. Add a --method for it, or drop it."
+    usual = usual_methods(spec, model.kind)
+    cause = _job(model, split, usual[0], choice).obstacle if usual else model.info.lacks
+    return f"{model.name} {cause}, so it has no method for {spec.name}."

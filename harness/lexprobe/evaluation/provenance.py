@@ -6,20 +6,15 @@ from collections import Counter
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from lexprobe.models.cached import CachedModel
+from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.product_rate import cores
 from lexprobe.models.spec import ModelSpec
-
-_LIBRARIES = {
-    "hub": ("torch", "transformers", "sentence-transformers"),
-    "folder": ("torch", "transformers", "sentence-transformers"),
-    "vectors": ("gensim",),
-}
+from lexprobe.records import Record
 
 
-class Machine(NamedTuple):
+class Machine(Record):
     hardware: str
     libraries: dict[str, str]
     forward: str | None
@@ -32,28 +27,32 @@ def machine_of(model: CachedModel) -> Machine:
     if len(machines) == 1:
         return machines[0]
     counts = Counter(machine.hardware for machine in machines)
-    return machines[0]._replace(
-        hardware="; ".join(f"{count} x {name}" for name, count in counts.items()),
-        gigaflops=sum(machine.gigaflops for machine in machines),
+    return machines[0].model_copy(
+        update={
+            "hardware": "; ".join(f"{count} x {name}" for name, count in counts.items()),
+            "gigaflops": sum(machine.gigaflops for machine in machines),
+        }
     )
 
 
-def _this_machine(spec: ModelSpec, loaded: Any) -> Machine:
-    accelerator = loaded.info.accelerator
-    gigaflops = loaded.gigaflops()
-    return Machine(hardware(accelerator), _libraries(spec), loaded.info.forward, gigaflops)
+def _this_machine(spec: ModelSpec, model: LoadedModel) -> Machine:
+    libraries = ["lexprobe", "numpy"]
+    if spec.is_checkpoint:
+        libraries += ["torch", "transformers", "sentence-transformers"]
+    return Machine(
+        hardware=model.info.accelerator or processor(),
+        libraries={name: version(name) for name in libraries},
+        forward=model.info.forward,
+        gigaflops=model.gigaflops(),
+    )
 
 
-def _libraries(spec: ModelSpec) -> dict[str, str]:
-    return {name: version(name) for name in ("lexprobe", "numpy", *_LIBRARIES.get(spec.origin, ()))}
-
-
-def hardware(accelerator: str | None) -> str:
-    return accelerator or f"{_processor()}, {cores()} core{'s' * (cores() > 1)}"
+def processor() -> str:
+    return f"{_processor_name()}, {cores()} {'core' if cores() == 1 else 'cores'}"
 
 
 @cache
-def _processor() -> str:
+def _processor_name() -> str:
     if platform.system() == "Darwin":
         return subprocess.check_output(
             ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"], text=True

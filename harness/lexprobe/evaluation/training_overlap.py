@@ -1,30 +1,39 @@
 """Which items a tuned model met in training, so that memorising shows."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from lexprobe.inputs.relations import read_relations
 from lexprobe.scoring.task import Example
+from lexprobe.words import fold
 
 
 class TrainingPairs:
-    def __init__(self, path: Path) -> None:
-        pairs = {(r.word1.casefold(), r.word2.casefold()) for r in read_relations(path)}
+    def __init__(self, path: Path, language: str) -> None:
+        self._fold = partial(fold, language=language)
+        pairs = {(self._fold(pair.word1), self._fold(pair.word2)) for pair in read_relations(path)}
         self._pairs = pairs | {(second, first) for first, second in pairs}
         self._words = {word for word, _ in self._pairs}
 
     def tags(self, examples: Sequence[Example]) -> dict[str, list[str]]:
-        words = [{e.query.term.casefold(), (e.query.other or e.query.term).casefold()} for e in examples]
-        seen = {"training": [not own.isdisjoint(self._words) for own in words]}
-        if any(example.query.other for example in examples):
-            seen["training pair"] = [self._holds(e.query.term, e.query.other) for e in examples]
+        queries = [example.query for example in examples]
+        seen = {"training": [self._has_word(query.term) or self._has_word(query.other) for query in queries]}
+        if any(query.other for query in queries):
+            seen["training pair"] = [self._has_pair(query.term, query.other) for query in queries]
         return {tag: ["seen" if flag else "unseen" for flag in flags] for tag, flags in seen.items()}
 
     def share_of_gold(self, examples: Sequence[Example]) -> float | None:
-        held = [
-            self._holds(e.query.term, word) for e in examples for word in e.gold or [e.query.other] if word
+        seen = [
+            self._has_pair(example.query.term, word)
+            for example in examples
+            for word in example.gold or [example.query.other]
+            if word
         ]
-        return sum(held) / len(held) if held else None
+        return sum(seen) / len(seen) if seen else None
 
-    def _holds(self, first: str, second: str) -> bool:
-        return (first.casefold(), second.casefold()) in self._pairs
+    def _has_word(self, word: str) -> bool:
+        return self._fold(word) in self._words
+
+    def _has_pair(self, first: str, second: str) -> bool:
+        return (self._fold(first), self._fold(second)) in self._pairs

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from lexprobe import english
 from lexprobe.extraction.compounds import Compound, Form, Role, best_score_first
 from lexprobe.extraction.pairs import Neighbours
-from lexprobe.methods.templates import with_article
 from lexprobe.methods.whole_words import rank_candidates
 from lexprobe.protocols import MASK, Model, Ranking, best_first
 
@@ -41,7 +41,7 @@ class Slot:
         term = " ".join(self.words)
         masked = " ".join(MASK if at == self.place else word for at, word in enumerate(self.words))
         # Before a mask, "an" would tell how the hidden word starts. P0 has no article to look up.
-        article = with_article(self.words[0]).split()[0] if "{a_" in PROMPTS[name] else ""
+        article = english.article(self.words[0]) if "{a_" in PROMPTS[name] else ""
         a_masked = f"{article if self.place else 'a'} {masked}"
         return PROMPTS[name].format(term=term, masked=masked, a_term=f"{article} {term}", a_masked=a_masked)
 

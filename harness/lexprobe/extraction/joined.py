@@ -11,8 +11,8 @@ import numpy as np
 
 from lexprobe.extraction.pairs import Neighbours, Steps, directed
 from lexprobe.inputs.relations import Relation
-from lexprobe.methods.search import unit_rows
-from lexprobe.methods.substitutes import AnswerSpace, rank_by_scores
+from lexprobe.methods.search import rank_by_scores, unit_rows
+from lexprobe.methods.substitutes import AnswerSpace
 from lexprobe.protocols import FillsMask, Floats, Model, best_first
 
 SHORTLIST = 100

@@ -12,23 +12,28 @@ from lexprobe.protocols import Answer, Embeds, Model, Questions, Ranking
 class Cosine(Method):
     name = "cosine"
     kinds = ("hypernyms", "neighbours", "similarity")
-    needs = frozenset({"embed"})
+    needs = ("embed",)
+    track = "unsupervised"
 
-    def answer(self, model: Model, questions: Questions, hints: Sequence[str] = ()) -> Sequence[Answer]:
-        return (rate_by_cosine if questions.kind == "similarity" else rank_words)(model, questions)
+    def answer(self, model: Model, questions: Questions) -> Sequence[Answer]:
+        if questions.kind == "similarity":
+            return rate_pairs(model, questions)
+        return nearest_words(model, questions)
 
 
-def rank_words(model: Model, questions: Questions) -> list[Ranking]:
+def nearest_words(model: Model, questions: Questions) -> list[Ranking]:
     candidates = sorted(model.vocabulary()) if questions.candidates is None else questions.candidates
+    language = questions.language
     return rank_by_cosine(
-        model.embed, [query.term for query in questions.queries], candidates, questions.depth
+        lambda words: model.embed(words, language), questions.terms, candidates, questions.depth, language
     )
 
 
-def rate_by_cosine(model: Embeds, questions: Questions) -> list[float | None]:
+def rate_pairs(model: Embeds, questions: Questions) -> list[float | None]:
     words = [word for query in questions.queries for word in (query.term, query.other)]
-    units, known = unit_rows(model.embed(words))
+    units, known = unit_rows(model.embed(words, questions.language))
     cosines = np.einsum("ij,ij->i", units[::2], units[1::2])
     # Equal vectors tie at exactly 1, whatever the rounding of their length.
     cosines[(units[::2] == units[1::2]).all(axis=1)] = 1
-    return [float(c) if both else None for c, both in zip(cosines, known[::2] & known[1::2], strict=True)]
+    both_known = known[::2] & known[1::2]
+    return [float(cosine) if is_known else None for cosine, is_known in zip(cosines, both_known, strict=True)]

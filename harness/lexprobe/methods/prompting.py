@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import exp, log
+from math import log
 
+import numpy as np
 from pydantic import JsonValue
 
-from lexprobe.methods.method import Method, Wish
-from lexprobe.methods.templates import english, fill, with_both_articles
-from lexprobe.methods.whole_words import rank_candidates
+from lexprobe import english
+from lexprobe.methods.method import Method
+from lexprobe.methods.search import own_spellings, without_term
+from lexprobe.methods.templates import fill, with_both_articles
+from lexprobe.methods.whole_words import rank_candidates, word_scores
 from lexprobe.protocols import Model, Questions, Ranking, best_first, ends_in_slot
 from lexprobe.records import ModelKind
 
@@ -19,7 +22,7 @@ class Prompting(Method):
     """One prompt's answers as they come, or the plain average of several prompts' probabilities."""
 
     kinds = ("hypernyms", "neighbours")
-    needs = frozenset({"fill_mask", "score_words"})
+    needs = ("fill_mask", "score_words")
 
     def __init__(self, name: str, *templates: str, hint: str | None = None) -> None:
         self.name, self.hint = name, hint
@@ -30,39 +33,65 @@ class Prompting(Method):
     def settings(self) -> dict[str, JsonValue]:
         return {"prompts": list(self.templates)}
 
-    def wants_candidates(self, model_kind: ModelKind) -> Wish:
-        needs_right_context = not all(map(ends_in_slot, self.templates))
-        return "always" if model_kind == "causal-lm" and needs_right_context else "never"
+    def is_open(self, model_kind: ModelKind) -> bool:
+        """A causal LM can use the words after the slot only by scoring one candidate after another."""
+        return model_kind != "causal-lm" or all(map(ends_in_slot, self.templates))
 
     def prepare(self) -> None:
         if any(" x}" in template for template in self.templates):
-            english()
+            english.article("apple")
 
-    def answer(self, model: Model, questions: Questions, hints: Sequence[str] = ()) -> list[Ranking]:
-        hinted = list(zip(questions.queries, hints or [""] * len(questions.queries), strict=True))
-        depth = questions.depth if len(self.templates) == 1 else max(questions.depth, _AVERAGED_ENTRIES)
-        by_template = []
-        for template in self.templates:
-            prompts = [fill(template, query, hint) for query, hint in hinted]
-            if questions.candidates is None:
-                by_template.append(model.fill_mask(prompts, depth))
-            else:
-                by_template.append(rank_candidates(model, prompts, questions.candidates, depth + 1))
-        rankings = by_template[0]
-        if len(by_template) > 1:
-            rankings = [_average(each) for each in zip(*by_template, strict=True)]
-        if questions.candidates is not None:
-            rankings = [without(query.term, r) for query, r in zip(questions.queries, rankings, strict=True)]
-        return [ranking[: questions.depth] for ranking in rankings]
-
-
-def without(term: str, ranking: Ranking) -> Ranking:
-    return [entry for entry in ranking if entry[0].casefold() != term.casefold()]
+    def answer(self, model: Model, questions: Questions) -> list[Ranking]:
+        language, depth, candidates = questions.language, questions.depth, questions.candidates
+        hinted = list(zip(questions.queries, questions.hints or [""] * len(questions.queries), strict=True))
+        by_template = [
+            [fill(template, query, hint, language) for query, hint in hinted] for template in self.templates
+        ]
+        if candidates is None:
+            entries = depth if len(by_template) == 1 else max(depth, _AVERAGED_ENTRIES)
+            return _averaged([model.fill_mask(prompts, entries) for prompts in by_template], depth)
+        spare = max(map(len, own_spellings(questions.terms, candidates, language)))
+        rankings = _rank_by_average(model, by_template, candidates, depth + spare)
+        return [
+            without_term(term, ranking, language)[:depth]
+            for term, ranking in zip(questions.terms, rankings, strict=True)
+        ]
 
 
-def _average(rankings: Sequence[Ranking]) -> Ranking:
-    totals: dict[str, float] = defaultdict(float)
-    for ranking in rankings:
-        for word, log_probability in ranking:
-            totals[word] += exp(log_probability) / len(rankings)
-    return best_first((word, log(total)) for word, total in totals.items() if total > 0)
+def _rank_by_average(
+    model: Model, by_template: Sequence[Sequence[str]], candidates: Sequence[str], depth: int
+) -> list[Ranking]:
+    """Exact, by the threshold algorithm: a candidate in no template's list scores below their last ones."""
+    if len(by_template) == 1:
+        return rank_candidates(model, by_template[0], candidates, depth)
+    listed = 2 * depth if "score_words" in model.abilities else len(candidates)
+    while True:
+        lists = [rank_candidates(model, prompts, candidates, listed) for prompts in by_template]
+        if listed >= len(candidates):
+            return _averaged(lists, depth)
+        met = [
+            sorted({word for each in rankings for word, _ in each}) for rankings in zip(*lists, strict=True)
+        ]
+        scores = [[list(row.items()) for row in word_scores(model, prompts, met)] for prompts in by_template]
+        best = _averaged(scores, depth)
+        lasts = [[[("", score) for _, score in ranking[listed - 1 :]] for ranking in each] for each in lists]
+        bounds = _averaged(lasts, 1)
+        if all(
+            not bound or ranking[-1][1] > bound[0][1] for ranking, bound in zip(best, bounds, strict=True)
+        ):
+            return best
+        listed *= 4
+
+
+def _averaged(by_template: Sequence[Sequence[Ranking]], depth: int) -> list[Ranking]:
+    """Per query, words by the logarithm of their mean probability. A word has 0 where it is not listed."""
+    if len(by_template) == 1:
+        return list(by_template[0])
+    averages = []
+    for rankings in zip(*by_template, strict=True):
+        scores = defaultdict(list)
+        for ranking in rankings:
+            for word, log_probability in ranking:
+                scores[word].append(log_probability - log(len(rankings)))
+        averages.append(best_first(((w, float(np.logaddexp.reduce(s))) for w, s in scores.items()), depth))
+    return averages

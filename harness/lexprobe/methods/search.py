@@ -1,4 +1,7 @@
-"""Nearest neighbours by cosine, a block at a time."""
+"""Each term's best candidates other than itself, from scores that are computed a block at a time.
+
+Candidates come sorted by spelling, and of equal scores the earlier wins. So ties break by spelling.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -6,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexprobe.protocols import Floats, Ranking
+from lexprobe.words import fold
 
 Indices = NDArray[np.int64]
 
 _CANDIDATES_AT_ONCE = 32768
 _CELLS_AT_ONCE = 2**23
+_GROUP = 16
 
 
 def unit_rows(vectors: Floats) -> tuple[Floats, NDArray[np.bool_]]:
@@ -22,75 +27,108 @@ def unit_rows(vectors: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     return units, known
 
 
-def nearest(queries: Floats, blocks: Iterable[Floats], k: int) -> tuple[Indices, Floats]:
-    """Per query, the indices and cosines of the `k` nearest rows of `blocks`; of equals, the earlier row.
-
-    A zero vector is never ranked and has no neighbours. Places left empty have the index -1.
-    """
-    queries, answerable = unit_rows(queries)
-    best = np.full((len(queries), k), -np.inf, dtype=np.float32)
-    indices = np.full((len(queries), k), -1, dtype=np.int64)
-    offset = 0
-    for block in blocks:
-        units, known = unit_rows(block)
-        numbers = offset + np.flatnonzero(known)
-        units = units if known.all() else units[known]
-        offset += len(block)
-        step = max(1, _CELLS_AT_ONCE // max(1, len(units)))
-        for start in range(0, len(queries) if len(units) else 0, step):
-            rows = slice(start, start + step)
-            columns, cosines = _contenders(queries[rows] @ units.T, best[rows, -1], answerable[rows], k)
-            merged = np.hstack([best[rows], cosines])
-            order = np.argsort(-merged, axis=1, kind="stable")[:, :k]
-            indices[rows] = np.take_along_axis(np.hstack([indices[rows], numbers[columns]]), order, axis=1)
-            best[rows] = np.take_along_axis(merged, order, axis=1)
-    return indices, best
-
-
-def _contenders(
-    cosines: Floats, to_beat: Floats, answerable: NDArray[np.bool_], k: int
-) -> tuple[Indices, Floats]:
-    """Per row and in order, a few columns that include its top `k`, padded with -inf.
-
-    Of many groups of columns, the k-th best maximum is a bound that is far quicker to find than the top k.
-    """
-    count, width = cosines.shape
-    groups = 4 * k
-    if width >= 2 * groups:
-        maxima = cosines[:, : width - width % groups].reshape(count, -1, groups).max(axis=1)
-        to_beat = np.maximum(to_beat, np.partition(maxima, -k, axis=1)[:, -k])
-    cells = np.flatnonzero(cosines >= np.where(answerable, to_beat, np.float32(np.inf))[:, None])
-    rows, columns = np.divmod(cells, width)
-    counts = np.bincount(rows, minlength=count)
-    places = np.arange(len(cells)) - (np.cumsum(counts) - counts)[rows]
-    kept = np.zeros((count, counts.max()), dtype=np.int64)
-    values = np.full(kept.shape, -np.inf, dtype=np.float32)
-    kept[rows, places], values[rows, places] = columns, cosines.ravel()[cells]
-    return kept, values
-
-
 def rank_by_cosine(
-    embed: Callable[[Sequence[str]], Floats], terms: Sequence[str], candidates: Sequence[str], depth: int
+    embed: Callable[[Sequence[str]], Floats],
+    terms: Sequence[str],
+    candidates: Sequence[str],
+    depth: int,
+    language: str = "en",
 ) -> list[Ranking]:
-    """Each term's nearest `candidates` other than itself. Sorted candidates make ties break by spelling."""
-    starts = range(0, len(candidates), _CANDIDATES_AT_ONCE)
-    blocks = (embed(candidates[start : start + _CANDIDATES_AT_ONCE]) for start in starts)
-    own = own_spellings(terms, candidates)
-    indices, cosines = nearest(embed(terms), blocks, depth + own.shape[1])
-    kept = (indices >= 0) & (indices[:, :, None] != own[:, None, :]).all(axis=2)
-    words = np.array(candidates, dtype=object)
-    return [
-        list(zip(words[row[keep][:depth]].tolist(), scores[keep].tolist(), strict=False))
-        for row, scores, keep in zip(indices, cosines, kept, strict=True)
-    ]
+    """A word without a vector is never ranked, and has no neighbours."""
+    best = BestCandidates(terms, candidates, depth, language)
+    queries, answerable = unit_rows(embed(terms))
+    for start in range(0, len(candidates), _CANDIDATES_AT_ONCE):
+        units, known = unit_rows(embed(candidates[start : start + _CANDIDATES_AT_ONCE]))
+        columns, units = start + np.flatnonzero(known), units[known]
+        for rows in _blocks(np.flatnonzero(answerable), len(columns)):
+            best.add_block(rows, columns, queries[rows] @ units.T)
+    return best.rankings()
 
 
-def own_spellings(terms: Sequence[str], candidates: Sequence[str]) -> Indices:
-    """Per term, the candidates that spell it in any case, padded with -1."""
-    found: dict[str, list[int]] = {term.casefold(): [] for term in terms}
-    for index, candidate in enumerate(candidates):
-        if (own := found.get(candidate.casefold())) is not None:
-            own.append(index)
-    width = max(map(len, found.values()), default=0)
-    rows = [(found[term.casefold()] + [-1] * width)[:width] for term in terms]
-    return np.array(rows, dtype=np.int64).reshape(len(terms), width)
+def rank_by_scores(
+    scores_of: Callable[[Sequence[str]], Floats],
+    terms: Sequence[str],
+    candidates: Sequence[str],
+    depth: int,
+    language: str = "en",
+) -> list[Ranking]:
+    """`scores_of` gives a row for each term and a column for each candidate. -inf is never ranked."""
+    best = BestCandidates(terms, candidates, depth, language)
+    for rows in _blocks(np.arange(len(terms)), len(candidates)):
+        best.add_block(rows, np.arange(len(candidates)), scores_of([terms[row] for row in rows]))
+    return best.rankings()
+
+
+def without_term(term: str, ranking: Ranking, language: str) -> Ranking:
+    key = fold(term, language)
+    return [entry for entry in ranking if fold(entry[0], language) != key]
+
+
+def own_spellings(terms: Sequence[str], candidates: Sequence[str], language: str) -> list[list[int]]:
+    """For each term, the places of the candidates that spell it in any case."""
+    keys = [fold(term, language) for term in terms]
+    places: dict[str, list[int]] = {key: [] for key in keys}
+    for place, candidate in enumerate(candidates):
+        if (key := fold(candidate, language)) in places:
+            places[key].append(place)
+    return [places[key] for key in keys]
+
+
+class BestCandidates:
+    """The best so far for each term. Add a term's candidates in their order."""
+
+    def __init__(self, terms: Sequence[str], candidates: Sequence[str], depth: int, language: str) -> None:
+        self._candidates, self._depth = np.array(candidates, dtype=object), depth
+        self._own = own_spellings(terms, candidates, language)
+        self._kept = depth + max(map(len, self._own), default=0)
+        self._scores = np.full((len(terms), self._kept), -np.inf, dtype=np.float32)
+        self._places = np.zeros((len(terms), self._kept), dtype=np.int32)
+
+    def add_block(self, rows: Indices, columns: Indices, scores: Floats) -> None:
+        """`scores` is by row and column. The maxima of small groups of columns rule most of them out."""
+        groups = len(columns) // _GROUP
+        if groups < 2 * self._kept:
+            hit_rows, hit_columns = np.nonzero(scores > self._scores[rows, -1:])
+        else:
+            grouped = scores[:, : groups * _GROUP].reshape(len(rows), _GROUP, groups)
+            maxima = grouped.max(axis=1)
+            kth_best = np.partition(maxima, -self._kept, axis=1)[:, -self._kept]
+            bounds = np.maximum(kth_best, np.nextafter(self._scores[rows, -1], np.float32(np.inf)))
+            open_rows, open_groups = np.nonzero(maxima >= bounds[:, None])
+            hits, members = np.nonzero(grouped[open_rows, :, open_groups] >= bounds[open_rows, None])
+            rest_rows, rest_columns = np.nonzero(scores[:, groups * _GROUP :] >= bounds[:, None])
+            cells = np.concatenate(
+                [
+                    open_rows[hits] * len(columns) + members * groups + open_groups[hits],
+                    rest_rows * len(columns) + groups * _GROUP + rest_columns,
+                ]
+            )
+            hit_rows, hit_columns = np.divmod(np.sort(cells), len(columns))
+        self.add_cells(rows, hit_rows, columns[hit_columns], scores[hit_rows, hit_columns])
+
+    def add_cells(self, rows: Indices, cell_rows: Indices, places: Indices, scores: Floats) -> None:
+        """Some scores, sorted by row and then by candidate. `cell_rows` count within `rows`."""
+        counts = np.bincount(cell_rows, minlength=len(rows))
+        slots = self._kept + np.arange(len(scores)) - (np.cumsum(counts) - counts)[cell_rows]
+        padding = (0, 0), (0, counts.max())
+        all_scores = np.pad(self._scores[rows], padding, constant_values=-np.inf)
+        all_places = np.pad(self._places[rows], padding)
+        all_scores[cell_rows, slots], all_places[cell_rows, slots] = scores, places
+        order = np.argsort(-all_scores, axis=1, kind="stable")[:, : self._kept]
+        self._scores[rows] = np.take_along_axis(all_scores, order, axis=1)
+        self._places[rows] = np.take_along_axis(all_places, order, axis=1)
+
+    def rankings(self) -> list[Ranking]:
+        rankings = []
+        for places, scores, own in zip(self._places, self._scores, self._own, strict=True):
+            ranked = scores > -np.inf
+            for place in own:
+                ranked &= places != place
+            words = self._candidates[places[ranked][: self._depth]]
+            rankings.append(list(zip(words.tolist(), scores[ranked].tolist(), strict=False)))
+        return rankings
+
+
+def _blocks(rows: Indices, width: int) -> Iterable[Indices]:
+    step = max(1, _CELLS_AT_ONCE // max(1, width))
+    return (rows[start : start + step] for start in range(0, len(rows), step))

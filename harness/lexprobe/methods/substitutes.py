@@ -3,17 +3,18 @@
 Two words are neighbours if they get like answers, and more so if one is among the answers for the other.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import JsonValue
 
+from lexprobe import english
 from lexprobe.methods.method import Method
-from lexprobe.methods.search import own_spellings, unit_rows
-from lexprobe.methods.templates import english, fill
-from lexprobe.protocols import Answer, FillsMask, Floats, Model, Query, Questions, Ranking
+from lexprobe.methods.search import rank_by_scores, unit_rows
+from lexprobe.methods.templates import fill
+from lexprobe.protocols import Answer, FillsMask, Floats, Model, Query, Questions
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,13 +29,13 @@ DIMENSIONS = 400
 MENTION_WEIGHT = 2
 
 _WORDS_AT_ONCE = 1024
-_CELLS_AT_ONCE = 2**23
 
 
 class Substitutes(Method):
     name = "substitutes"
     kinds = ("neighbours",)
-    needs = frozenset({"fill_mask"})
+    needs = ("fill_mask",)
+    track = "unsupervised"
     tuned = True
 
     @property
@@ -48,12 +49,12 @@ class Substitutes(Method):
         return {"prompts": list(PROMPTS), **sizes}
 
     def prepare(self) -> None:
-        english()
+        english.article("apple")
 
-    def answer(self, model: Model, questions: Questions, hints: Sequence[str] = ()) -> Sequence[Answer]:
+    def answer(self, model: Model, questions: Questions) -> Sequence[Answer]:
         candidates = sorted(model.vocabulary()) if questions.candidates is None else questions.candidates
-        terms = [query.term for query in questions.queries]
-        return rank_by_scores(AnswerSpace(model, candidates).scores, terms, candidates, questions.depth)
+        scores = AnswerSpace(model, candidates).scores
+        return rank_by_scores(scores, questions.terms, candidates, questions.depth, questions.language)
 
 
 class AnswerSpace:
@@ -138,24 +139,3 @@ def _main_directions(rows: "csr_array") -> Floats:
     rough = np.linalg.qr(rows.T @ mixture).Q
     basis: Floats = np.linalg.qr(rows.T @ (rows @ rough)).Q
     return basis
-
-
-def rank_by_scores(
-    scores_of: Callable[[Sequence[str]], Floats], terms: Sequence[str], candidates: Sequence[str], depth: int
-) -> list[Ranking]:
-    """Each term's best `candidates` other than itself. Sorted candidates make ties break by spelling."""
-    own, step = own_spellings(terms, candidates), max(1, _CELLS_AT_ONCE // len(candidates))
-    rankings = []
-    for start in range(0, len(terms), step):
-        for scores, spellings in zip(scores_of(terms[start : start + step]), own[start:], strict=False):
-            scores[spellings[spellings >= 0]] = -np.inf
-            cut = max(0, len(scores) - depth)
-            kept = np.flatnonzero((scores >= np.partition(scores, cut)[cut]) & (scores > -np.inf))
-            best = kept[np.argsort(-scores[kept], kind="stable")[:depth]]
-            rankings.append(
-                [
-                    (candidates[at], score)
-                    for at, score in zip(best.tolist(), scores[best].tolist(), strict=True)
-                ]
-            )
-    return rankings

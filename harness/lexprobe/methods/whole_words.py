@@ -2,47 +2,32 @@
 
 from collections.abc import Sequence
 
-from lexprobe.errors import LexprobeError
-from lexprobe.protocols import Model, Ranking, best_first, ends_in_slot
+from lexprobe.protocols import Model, Ranking
 
-EXACT_UP_TO = 500
-"""With more candidates than this, those of several tokens are shortlisted first."""
-SHORTLIST = 20
-_ENTRIES_SEARCHED = 2000
+_ENTRIES_FIRST_ASKED = 2000
 
 
 def rank_candidates(
     model: Model, prompts: Sequence[str], candidates: Sequence[str], depth: int
 ) -> list[Ranking]:
-    """Per prompt, the likeliest candidates with their log-probabilities."""
-    exact = len(candidates) <= EXACT_UP_TO or "fill_mask" not in model.abilities
-    if exact and "score_words" in model.abilities:
-        return [best_first(scores, depth) for scores in scored(model, prompts, [candidates] * len(prompts))]
-    if model.kind == "causal-lm" and not all(map(ends_in_slot, prompts)):
-        raise LexprobeError(
-            f"a causal LM ranks more than {EXACT_UP_TO} candidates only for a prompt that ends in its "
-            "[MASK], as that of type-of does."
-        )
-    allowed = set(candidates)
-    rankings = [
-        [entry for entry in ranking if entry[0] in allowed][:depth]
-        for start in range(0, len(prompts), 1024)
-        for ranking in model.fill_mask(prompts[start : start + 1024], _ENTRIES_SEARCHED)
-    ]
-    if not model.abilities >= {"shortlist_words", "score_words"}:
-        return rankings
-    shortlists = [
-        [word for word, _ in found] for found in model.shortlist_words(prompts, candidates, SHORTLIST)
-    ]
-    longer = scored(model, prompts, shortlists)
-    return [
-        best_first(dict(short + long).items(), depth) for short, long in zip(rankings, longer, strict=True)
-    ]
+    """Per prompt, exactly the `depth` likeliest candidates, with their log-probabilities."""
+    if "score_words" in model.abilities:
+        return model.rank_words(prompts, candidates, depth)
+    # A model that only fills masks is asked for longer lists, until they hold enough candidates or end.
+    allowed, top_k = set(candidates), _ENTRIES_FIRST_ASKED
+    rankings: dict[str, Ranking] = {}
+    while waiting := [prompt for prompt in prompts if prompt not in rankings]:
+        for prompt, entries in zip(waiting, model.fill_mask(waiting, top_k), strict=True):
+            ranking = [entry for entry in entries if entry[0] in allowed][:depth]
+            if len(ranking) == min(depth, len(allowed)) or len(entries) < top_k:
+                rankings[prompt] = ranking
+        top_k *= 8
+    return [rankings[prompt] for prompt in prompts]
 
 
-def scored(model: Model, prompts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Ranking]:
-    """Per prompt, its own words with their log-probabilities, in the order given."""
-    all_scores = model.score_words(prompts, words)
-    return [
-        list(zip(own, scores.tolist(), strict=True)) for own, scores in zip(words, all_scores, strict=True)
-    ]
+def word_scores(
+    model: Model, prompts: Sequence[str], words: Sequence[Sequence[str]]
+) -> list[dict[str, float]]:
+    """Per prompt, the log-probability of each of its own words."""
+    by_prompt = zip(words, model.score_words(prompts, words), strict=True)
+    return [dict(zip(listed, scores.tolist(), strict=True)) for listed, scores in by_prompt]

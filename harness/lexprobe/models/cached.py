@@ -2,47 +2,57 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
-from lexprobe.cache.store import Cache, key_of
+from lexprobe.cache.keys import info_key, output_key
+from lexprobe.cache.store import Cache
 from lexprobe.errors import LexprobeError
 from lexprobe.models import requests
 from lexprobe.models.backend import Backend
-from lexprobe.models.requests import Call, In, Out, Request
+from lexprobe.models.loaded import LoadedModel
+from lexprobe.models.loading import PinnedFiles
+from lexprobe.models.requests import In, Out, Request
 from lexprobe.models.spec import ModelInfo, ModelSpec
 from lexprobe.models.timer import Timer
 from lexprobe.progress import progress
 from lexprobe.protocols import Floats, Ranking
 from lexprobe.records import EmbeddingConfig, ModelKind
+from lexprobe.submissions.submission import Submission
+
+T = TypeVar("T")
 
 
 class CachedModel:
+    """What `load_model` gives, and what methods are handed. `lexprobe.protocols` describes its abilities."""
+
     def __init__(
         self,
-        name: str,
+        submission: Submission,
         spec: ModelSpec,
         backend: Backend,
         cache: Cache,
-        layer: int | Callable[["CachedModel"], int],
+        choose_layer: Callable[["CachedModel"], int],
     ) -> None:
-        """`layer` is a number, or a function that chooses one when a word is first embedded."""
-        self.name, self.spec, self.backend, self.cache = name, spec, backend, cache
-        self._layer = layer
-        self._meter: Timer | None = None
+        """`choose_layer` is called when a transformer first embeds, unless the submission names a layer."""
+        self.submission, self.spec, self.backend, self.cache = submission, spec, backend, cache
+        self.files = PinnedFiles(spec)
+        self.timer: Timer | None = None
+        """Set while a method is being timed."""
+        self._choose_layer = choose_layer
+
+    @property
+    def name(self) -> str:
+        return self.submission.name
 
     @cached_property
     def info(self) -> ModelInfo:
-        def ask() -> bytes:
-            info: ModelInfo = self._ask(lambda m: m.info)
-            return info.model_dump_json().encode()
-
-        key = key_of("info", self.spec.pooling, self.spec.prefix, self.spec.options.device)
-        return ModelInfo.model_validate_json(self.cache.remember(key, ask))
+        key = info_key(self.spec.pooling, self.spec.prefix, self.spec.options.device)
+        stored = self.cache.remember(key, lambda: self.call(lambda m: m.info).model_dump_json().encode())
+        return ModelInfo.model_validate_json(stored)
 
     @property
     def kind(self) -> ModelKind:
@@ -53,10 +63,10 @@ class CachedModel:
         return self.info.abilities
 
     @cached_property
-    def reading(self) -> EmbeddingConfig:
-        if self.info.layers is None:
-            return self.info.reading
-        layer = self._layer if isinstance(self._layer, int) else self._layer(self)
+    def embedding_config(self) -> EmbeddingConfig:
+        layer = self.submission.config.layer
+        if layer is None and self.info.layers is not None:
+            layer = self._untimed(partial(self._choose_layer, self))
         return self.info.reading.model_copy(update={"layer": layer})
 
     def fill_mask(self, prompts: Sequence[str], top_k: int = 5) -> list[Ranking]:
@@ -65,66 +75,61 @@ class CachedModel:
 
     def score_words(self, prompts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Floats]:
         self._require("score_words", prompts)
-        if len(words) != len(prompts) or any(isinstance(own, str) for own in words):
+        if len(words) != len(prompts) or any(isinstance(listed, str) for listed in words):
             raise LexprobeError("score_words takes a list of words for each prompt.")
         return self._serve(requests.score_words(), list(zip(prompts, map(tuple, words), strict=True)))
+
+    def rank_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
+        self._require("score_words", prompts, top_k)
+        return self._serve(requests.rank_words(words, top_k), prompts)
 
     def shortlist_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
         self._require("shortlist_words", prompts, top_k)
         return self._serve(requests.shortlist_words(words, top_k), prompts)
 
-    def embed(self, words: Sequence[str]) -> Floats:
+    def embed(self, words: Sequence[str], language: str = "en") -> Floats:
         self._require("embed", words)
-        request = self._embedding(self.reading.layer)
         if self.kind == "static":  # Looking a word up is quicker than the cache.
-            vectors: Floats = self._ask(request.call(words))
-            return vectors
-        if not words:
+            return self.call(lambda model: model.embed(words, language))
+        if not len(words):
             return self.embed(["a"])[:0]
-        return np.stack(self._serve(request, words))
+        return np.stack(self._serve(requests.embed(self.embedding_config), words))
 
     def vocabulary(self) -> Sequence[str]:
         self._require("vocabulary", ())
-        words: Sequence[str] = self._ask(lambda m: m.vocabulary())
-        return words
+        return self.call(lambda model: model.vocabulary())
 
     def count_tokens(self, words: Sequence[str]) -> list[int]:
         """For the error analysis of a transformer; no method may depend on it."""
-        counts: list[int] = json.loads(
-            self.cache.remember(
-                key_of("count", words),
-                lambda: json.dumps(self._ask(lambda m: m.count_tokens(words))).encode(),
-            )
-        )
-        return counts
+        return self._remembered("count_tokens", words, lambda model: model.count_tokens(words))
 
-    def embed_every_layer(self, words: Sequence[str]) -> Iterator[Floats]:
-        """Blocks of vectors by layer and word. None of them is cached: see `keep_vectors`."""
-        layers = range((self.info.layers or 0) + 1)
-        blocks = [words[start : start + 1024] for start in range(0, len(words), 1024)]
-        with progress(f"{self.name}: every layer", len(words)) as advance:
-            for vectors in self.backend.run(
-                (lambda m, b=block: m.embed_layers(b, layers)) for block in blocks
-            ):
-                advance(vectors.shape[1])
-                yield vectors
+    def spell(self, words: Sequence[str]) -> list[str]:
+        """Each word as the model would write it, for judging its open answers."""
+        return self._remembered("spell", words, lambda model: model.spell(words))
 
-    def keep_vectors(self, layer: int, words: Sequence[str], vectors: Floats) -> None:
-        request = self._embedding(layer)
-        self.cache.put(
-            (key_of(request.key, w), request.encode(v)) for w, v in zip(words, vectors, strict=True)
-        )
+    def call(self, call: Callable[[LoadedModel], T]) -> T:
+        """The output of one call to the model itself, past the cache."""
+        [output] = self.call_each([call])
+        return output
 
-    @contextmanager
-    def metered(self) -> Iterator[Timer]:
-        self._meter = Timer()
-        try:
-            yield self._meter
-        finally:
-            self._meter = None
+    def call_each(self, calls: Sequence[Callable[[LoadedModel], T]]) -> Iterator[T]:
+        self.check_files()
+        self._untimed(self.backend.start)
+        for output in self.backend.run(calls):
+            self.check_files()
+            yield output
 
-    def _embedding(self, layer: int | None) -> Request[str, Floats]:
-        return requests.embed(layer, self.info.reading.pooling, self.info.reading.prefix)
+    def check_files(self) -> None:
+        """Outputs of new weights must not be taken for those of the old ones."""
+        if self.files.have_changed():
+            self.backend.close()
+            raise LexprobeError(f"{self.spec.source} has changed since it was opened. Load or run it again.")
+
+    def _untimed(self, action: Callable[[], T]) -> T:
+        if self.timer is None:
+            return action()
+        with self.timer.paused():
+            return action()
 
     def _require(self, ability: str, texts: Sequence[str], top_k: int = 1) -> None:
         if ability not in self.abilities:
@@ -134,35 +139,36 @@ class CachedModel:
         if top_k < 1:
             raise LexprobeError(f"top_k must be at least 1, not {top_k}.")
 
-    def _untimed(self) -> AbstractContextManager[None]:
-        return self._meter.paused() if self._meter else nullcontext()
-
-    def _ask(self, call: Call) -> Any:
-        with self._untimed():
-            self.backend.start()
-        return next(self.backend.run([call]))
+    def _remembered(self, name: str, words: Sequence[str], call: Callable[[LoadedModel], T]) -> T:
+        key = output_key(name, self.spec.pooling, list(words))
+        output: T = json.loads(self.cache.remember(key, lambda: json.dumps(self.call(call)).encode()))
+        return output
 
     def _serve(self, request: Request[In, Out], inputs: Sequence[In]) -> list[Out]:
-        keys = {each: key_of(request.key, each) for each in inputs}
+        self.check_files()
+        keys = {each: request.key(each) for each in inputs}
         stored = self.cache.get(list(keys.values()))
         decoded = ((each, request.decode(stored.pop(key))) for each, key in keys.items() if key in stored)
         outputs = {each: output for each, output in decoded if output is not None}
         # Inputs of like length share a chunk, and so fill its batches.
         missing = sorted((each for each in keys if each not in outputs), key=lambda each: len(repr(each)))
-        if self._meter:
-            self._meter.note(
-                request, {keys[each]: each for each in outputs}, [keys[each] for each in missing]
-            )
+        if self.timer:
+            self.timer.note(request, cached=outputs, computed=missing)
         if missing:
-            with self._untimed():
-                self.backend.start()
-            width = self.backend.width
-            size = ceil(len(missing) / (width * ceil(len(missing) / (width * request.chunk))))
-            chunks = [missing[start : start + size] for start in range(0, len(missing), size)]
+            self._untimed(self.backend.start)
+            chunks = _even_chunks(missing, request.chunk_size, self.backend.width)
+            calls = [partial(request.compute, chunk) for chunk in chunks]
             with progress(f"{self.name}: {request.label}", len(missing)) as advance:
-                for chunk, output in zip(chunks, self.backend.run(map(request.call, chunks)), strict=True):
-                    computed = dict(zip(chunk, request.outputs(output), strict=True))
+                for chunk, chunk_outputs in zip(chunks, self.call_each(calls), strict=True):
+                    computed = dict(zip(chunk, chunk_outputs, strict=True))
                     self.cache.put((keys[each], request.encode(value)) for each, value in computed.items())
                     outputs |= computed
                     advance(len(chunk))
         return [outputs[each] for each in inputs]
+
+
+def _even_chunks(inputs: Sequence[T], largest: int, workers: int) -> list[Sequence[T]]:
+    """As many for each worker."""
+    rounds = ceil(len(inputs) / (workers * largest))
+    size = ceil(len(inputs) / (workers * rounds))
+    return [inputs[start : start + size] for start in range(0, len(inputs), size)]

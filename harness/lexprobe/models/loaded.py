@@ -6,6 +6,8 @@ from lexprobe.models.product_rate import processor_gigaflops
 from lexprobe.models.spec import ModelInfo, ModelSpec
 from lexprobe.protocols import Floats, Ranking, best_first
 
+_SCORES_AT_ONCE = 2**20
+
 
 class LoadedModel:
     """Callers check `info.abilities` first. `lexprobe.protocols` says what each ability must give."""
@@ -21,8 +23,10 @@ class LoadedModel:
 
     def rank_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
         """Scores every word. A subclass may skip those that can't reach the top."""
-        all_scores = self.score_words(prompts, [words] * len(prompts))
-        return [best_first(zip(words, scores.tolist(), strict=True), top_k) for scores in all_scores]
+        step = max(1, _SCORES_AT_ONCE // max(1, len(words)))
+        blocks = (prompts[start : start + step] for start in range(0, len(prompts), step))
+        rows = (row for block in blocks for row in self.score_words(block, [words] * len(block)))
+        return [best_first(zip(words, row.tolist(), strict=True), top_k) for row in rows]
 
     def shortlist_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
         raise NotImplementedError

@@ -1,19 +1,17 @@
 """From what a user typed to a pinned spec, without torch; and from a spec to a model."""
 
 import re
-from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from lexprobe.errors import LexprobeError, UnavailableError
-from lexprobe.files import digest, file_digest
-from lexprobe.identity import model_files
-from lexprobe.models.loaded import LoadedModel, Loader
+from lexprobe.identity import Stamp, files_hash, stamps
+from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.plugin import PlugIn, import_model
 from lexprobe.models.spec import ModelInfo, ModelSpec
 from lexprobe.models.static import StaticVectors, is_vectors_file
+from lexprobe.user_code import is_reference
 
-_CODE = re.compile(r"(.+\.py|[\w.]+):\w+")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 
@@ -22,29 +20,26 @@ def locate(name: str, folder: Path, revision: str | None = None) -> ModelSpec:
     """Find and pin a model. A path is relative to `folder`; a given `revision` has to match."""
     if name == "none":
         return ModelSpec("none", name, name)
-    path = folder / Path(name).expanduser()
+    path = (folder / Path(name).expanduser()).absolute()
     if path.exists():
-        if path.is_dir():
-            spec = ModelSpec("folder", str(path), _folder_digest(path))
-        else:
-            spec = ModelSpec("vectors", str(path), file_digest(path))
+        _check_is_model(name, path)
+        spec = ModelSpec("folder" if path.is_dir() else "vectors", str(path), files_hash(path))
         if revision not in (None, spec.revision):
             raise LexprobeError(
                 f"{name} has changed: its hash is {spec.revision}, and the submission's revision is "
                 f"{revision}. Restore the files, or remove the revision and submit it again."
             )
         return spec
-    if _CODE.fullmatch(name):
+    if is_reference(name):
         return ModelSpec("code", str(path) if ".py:" in name else name)
     if is_vectors_file(path) or not _HUB_ID.fullmatch(name):
         raise UnavailableError(f"there is no file or folder {name}.")
-    return ModelSpec(
-        "hub", name, revision if revision and _COMMIT.fullmatch(revision) else _commit(name, revision)
-    )
+    if revision and _COMMIT.fullmatch(revision):
+        return ModelSpec("hub", name, revision)
+    return ModelSpec("hub", name, _commit(name, revision))
 
 
 def load(spec: ModelSpec) -> LoadedModel:
-    """An object with `info`, and a method for each of its abilities."""
     if spec.origin == "none":
         return LoadedModel(ModelInfo(kind="none", abilities=frozenset(), lacks="is no model"))
     if spec.origin == "vectors":
@@ -56,33 +51,33 @@ def load(spec: ModelSpec) -> LoadedModel:
     return load_checkpoint(spec)
 
 
-def deferred(spec: ModelSpec, loader: Loader) -> Callable[[], Any]:
-    """A function that loads the model later, unless its files have been replaced by then.
+class PinnedFiles:
+    """Watches a local model's files. Weights are read from them as they are needed, long after loading."""
 
-    Outputs of the new weights would otherwise be cached under the hash of the old ones.
-    """
-    pinned = _stamps(spec)
+    def __init__(self, spec: ModelSpec) -> None:
+        self._path = Path(spec.source) if spec.origin in ("folder", "vectors") else None
+        self._revision = spec.revision
+        self._stamps: list[Stamp] = stamps(self._path) if self._path else []
 
-    def load_pinned() -> Any:
-        if _stamps(spec) != pinned and locate(spec.source, Path()).revision != spec.revision:
-            raise LexprobeError(f"{spec.source} has changed since it was opened. Load or run it again.")
-        return loader(spec)
-
-    return load_pinned
-
-
-def _stamps(spec: ModelSpec) -> list[tuple[Path, int, int]]:
-    """Far quicker to compare than the files' hashes."""
-    if spec.origin not in ("folder", "vectors"):
-        return []
-    files = model_files(Path(spec.source)) if spec.origin == "folder" else [Path(spec.source)]
-    return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    def have_changed(self) -> bool:
+        """Files that are gone have not: a loaded model keeps them open."""
+        if not (self._path and self._path.exists()) or (current := stamps(self._path)) == self._stamps:
+            return False
+        if files_hash(self._path) != self._revision:
+            return True
+        self._stamps = current
+        return False
 
 
-def _folder_digest(folder: Path) -> str:
-    if not any((folder / name).is_file() for name in ("config.json", "modules.json")):
-        raise LexprobeError(f"{folder} has no config.json. Give the folder that save_pretrained wrote.")
-    return digest({path.relative_to(folder).as_posix(): file_digest(path) for path in model_files(folder)})
+def _check_is_model(name: str, path: Path) -> None:
+    if not path.is_dir() or (path / "config.json").is_file() or (path / "modules.json").is_file():
+        return
+    if (path / "adapter_config.json").is_file():
+        raise LexprobeError(
+            f"{name} is a LoRA adapter, which holds only a change to its base model. Merge the two with "
+            "peft's merge_and_unload(), save that model and its tokenizer, and give their folder."
+        )
+    raise LexprobeError(f"{name} has no config.json. Give the folder that save_pretrained wrote.")
 
 
 def _commit(name: str, revision: str | None) -> str:
@@ -92,12 +87,14 @@ def _commit(name: str, revision: str | None) -> str:
         return str(HfApi().resolve_revision(name, revision=revision).resolved)
     except errors.RevisionNotFoundError as error:
         raise LexprobeError(f"{name} has no revision {revision} on the Hub.") from error
-    except errors.RepositoryNotFoundError as error:
-        raise LexprobeError(
-            f"unknown model {name}: it is no file, folder or submission here, "
-            "and no Hub model that you can read."
-        ) from error
     except Exception as error:  # The Hub's client has no one class for a failed request.
+        with suppress(Exception):  # A Hub that refuses us can't take back what was downloaded.
+            return str(HfApi().resolve_revision(name, revision=revision, local_files_only=True).resolved)
+        if isinstance(error, errors.RepositoryNotFoundError):
+            raise LexprobeError(
+                f"unknown model {name}: it is no file, folder or submission here, "
+                "and no Hub model that you can read."
+            ) from error
         raise UnavailableError(
             f"{name} is no file, folder or submission here, and the Hub didn't supply it "
             f"({type(error).__name__}). Check the name and the network."

@@ -1,66 +1,71 @@
-"""The kinds of request that a model serves: how each is batched, keyed and stored."""
+"""What can be asked of a model in bulk: how each request is computed, cut into chunks and stored."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
+from lexprobe.cache.keys import output_key
 from lexprobe.files import digest
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.protocols import Floats, Ranking
+from lexprobe.records import EmbeddingConfig
 
 In = TypeVar("In", bound=Hashable)
 Out = TypeVar("Out")
-Call = Callable[[LoadedModel], Any]
+PromptWithWords = tuple[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
 class Request(Generic[In, Out]):
-    """Requests are equal when their settings are."""
-
     label: str
-    key: tuple[object, ...]
+    settings: Hashable
     """All that an output depends on, beside its input and the model."""
-    chunk: int
+    chunk_size: int
     """Inputs per call: enough to fill batches of one length, few enough to lose little when stopped."""
-    call: Callable[[Sequence[In]], Call] = field(compare=False)
+    compute: Callable[[Sequence[In], LoadedModel], Sequence[Out]] = field(compare=False)
     encode: Callable[[Out], bytes] = field(compare=False)
     decode: Callable[[bytes], Out | None] = field(compare=False)
-    """None when the stored output is too short to serve."""
-    outputs: Callable[[Any], Sequence[Out]] = field(compare=False, default=lambda output: output)
+    """Gives None when the stored output is too short to serve."""
+
+    def key(self, each: In) -> bytes:
+        return output_key(self.label, self.settings, each)
 
 
 def fill_mask(top_k: int) -> Request[str, Ranking]:
-    return _rankings(
-        "prompts", ("fill_mask",), 1024, lambda prompts: lambda m: m.fill_mask(prompts, top_k), top_k
-    )
+    return _rankings("prompts", None, 2048, top_k, lambda prompts, model: model.fill_mask(prompts, top_k))
+
+
+def rank_words(words: Sequence[str], top_k: int) -> Request[str, Ranking]:
+    def compute(prompts: Sequence[str], model: LoadedModel) -> list[Ranking]:
+        return model.rank_words(prompts, words, top_k)
+
+    return _rankings("rankings", digest(list(words)), 256, top_k, compute)
 
 
 def shortlist_words(words: Sequence[str], top_k: int) -> Request[str, Ranking]:
-    key = ("shortlist_words", digest(list(words)))
-    return _rankings(
-        "shortlists", key, 512, lambda prompts: lambda m: m.shortlist_words(prompts, words, top_k), top_k
-    )
+    def compute(prompts: Sequence[str], model: LoadedModel) -> list[Ranking]:
+        return model.shortlist_words(prompts, words, top_k)
+
+    return _rankings("shortlists", digest(list(words)), 1024, top_k, compute)
 
 
-def score_words() -> Request[tuple[str, tuple[str, ...]], Floats]:
-    def call(inputs: Sequence[tuple[str, tuple[str, ...]]]) -> Call:
-        return lambda m: m.score_words([prompt for prompt, _ in inputs], [words for _, words in inputs])
+def score_words() -> Request[PromptWithWords, Floats]:
+    def compute(inputs: Sequence[PromptWithWords], model: LoadedModel) -> list[Floats]:
+        return model.score_words([prompt for prompt, _ in inputs], [words for _, words in inputs])
 
-    return Request("whole words", ("score_words",), 256, call, np.ndarray.tobytes, _floats)
+    return Request("whole words", None, 256, compute, np.ndarray.tobytes, _floats)
 
 
-def embed(layer: int | None, pooling: str | None, prefix: str) -> Request[str, Floats]:
-    def call(words: Sequence[str]) -> Call:
-        return lambda m: m.embed(words) if layer is None else m.embed_layers(words, [layer])
+def embed(config: EmbeddingConfig) -> Request[str, Floats]:
+    def compute(words: Sequence[str], model: LoadedModel) -> list[Floats]:
+        if config.layer is None:
+            return list(model.embed(words))
+        return list(model.embed_layers(words, [config.layer])[0])
 
-    def outputs(vectors: Floats) -> list[Floats]:
-        return list(vectors if layer is None else vectors[0])
-
-    return Request(
-        "words", ("embed", layer, pooling, prefix), 4096, call, np.ndarray.tobytes, _floats, outputs
-    )
+    settings = config.layer, config.pooling, config.prefix
+    return Request("words", settings, 4096, compute, np.ndarray.tobytes, _floats)
 
 
 def _floats(value: bytes) -> Floats:
@@ -68,14 +73,18 @@ def _floats(value: bytes) -> Floats:
 
 
 def _rankings(
-    label: str, key: tuple[object, ...], chunk: int, call: Callable[[Sequence[str]], Call], top_k: int
+    label: str,
+    settings: Hashable,
+    chunk_size: int,
+    top_k: int,
+    compute: Callable[[Sequence[str], LoadedModel], list[Ranking]],
 ) -> Request[str, Ranking]:
-    """The key leaves `top_k` out, so that a long ranking also serves a request for a short one."""
+    """The settings leave `top_k` out, so that a long ranking also serves a request for a short one."""
 
     def encode(ranking: Ranking) -> bytes:
         header = np.array([top_k, len(ranking)], dtype="<i8").tobytes()
         scores = np.array([score for _, score in ranking], dtype="<f8").tobytes()
-        return header + scores + "\0".join(word for word, _ in ranking).encode()
+        return header + scores + "\0".join([word for word, _ in ranking]).encode()
 
     def decode(value: bytes) -> Ranking | None:
         asked, length = np.frombuffer(value, dtype="<i8", count=2).tolist()
@@ -84,4 +93,4 @@ def _rankings(
         scores = np.frombuffer(value, dtype="<f8", count=min(length, top_k), offset=16).tolist()
         return list(zip(value[16 + 8 * length :].decode().split("\0", top_k), scores, strict=False))
 
-    return Request(label, key, chunk, call, encode, decode)
+    return Request(label, settings, chunk_size, compute, encode, decode)

@@ -18,6 +18,10 @@ class ModelSpec:
     prefix: str | None = None
     options: Options = field(default_factory=Options)
 
+    @property
+    def is_checkpoint(self) -> bool:
+        return self.origin in ("hub", "folder")
+
 
 class ModelInfo(Record):
     kind: ModelKind

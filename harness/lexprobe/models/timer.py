@@ -1,46 +1,48 @@
 """Timing a method as if nothing had been cached."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from math import ceil
 from time import perf_counter
 from typing import Any
 
 from lexprobe.models.backend import Backend
-from lexprobe.models.requests import Request
+from lexprobe.models.requests import In, Out, Request
 
 
 class Timer:
-    """A stopwatch that also notes what the cache supplied."""
+    """A stopwatch that also notes which inputs the cache supplied."""
 
     def __init__(self) -> None:
         self._began = perf_counter()
-        self._computed: set[bytes] = set()
-        self._cached: dict[Request[Any, Any], dict[bytes, Any]] = {}
+        self._computed: dict[Request[Any, Any], set[Any]] = defaultdict(set)
+        self._cached: dict[Request[Any, Any], dict[Any, None]] = defaultdict(dict)
 
     @property
-    def sampled(self) -> bool:
+    def used_cache(self) -> bool:
         return any(self._cached.values())
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        began = perf_counter()
+        began, elapsed = self._began, perf_counter()
         yield
-        self._began += perf_counter() - began
+        self._began = began + perf_counter() - elapsed
 
-    def note(self, request: Request[Any, Any], cached: dict[bytes, Any], computed: Sequence[bytes]) -> None:
-        """What this same method computed earlier has been timed already."""
-        self._computed.update(computed)
-        earlier = {key: each for key, each in cached.items() if key not in self._computed}
-        self._cached.setdefault(request, {}).update(earlier)
+    def note(self, request: Request[In, Out], cached: Iterable[In], computed: Iterable[In]) -> None:
+        """What was computed earlier in this same timing has been counted already."""
+        self._computed[request].update(computed)
+        self._cached[request] |= dict.fromkeys(each for each in cached if each not in self._computed[request])
 
     def seconds(self, backend: Backend) -> float:
         """The time so far, plus that of the cached inputs, from an even sample of them that is run again."""
         total = perf_counter() - self._began
         for request, cached in self._cached.items():
-            if inputs := list(cached.values()):
+            if cached:
                 backend.start()
-                sample = inputs[:: -(-len(inputs) // max(1, request.chunk // 2))]
+                sample = list(cached)[:: ceil(len(cached) / (request.chunk_size // 8))]
                 began = perf_counter()
-                list(backend.run([request.call(sample)]))
-                total += (perf_counter() - began) * len(inputs) / len(sample) / backend.width
+                list(backend.run([partial(request.compute, sample)]))
+                total += (perf_counter() - began) * len(cached) / len(sample) / backend.width
         return total

@@ -1,15 +1,21 @@
 """Whether a stored result still stands for its submission, task and method. It needs no model or data."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError
+from lexprobe.identity import Stamp, files_hash, stamps
 from lexprobe.methods.catalog import find_method
 from lexprobe.records import Result
 from lexprobe.scoring.catalog import all_tasks
-from lexprobe.submissions.submission import Submission, read_config
+from lexprobe.submissions.submission import Submission
+
+_VECTORS_SETTINGS = {"vectors": None, "vectors_file": None}
 
 
-def stale_reason(folder: Path, result: Result) -> str | None:
+def stale_reason(submission: Submission | Path, result: Result) -> str | None:
+    if isinstance(submission, Path):
+        submission = Submission.read(submission)
     stored = result.provenance
     task = all_tasks().get(result.task)
     if task is None:
@@ -24,9 +30,28 @@ def stale_reason(folder: Path, result: Result) -> str | None:
         return "its method is not installed"
     if stored.method_version != method.version:
         return f"the method is now at version {method.version}"
-    # The second hyponym's vectors are pinned by the row alone: the file need not be on this machine.
-    if stored.settings | {"vectors": None} != method.settings | {"vectors": None}:
+    if stored.settings | _VECTORS_SETTINGS != method.settings | _VECTORS_SETTINGS:
         return "the method's settings changed"
-    if stored.submission_hash != Submission(folder.name, read_config(folder), folder).hash:
+    if stored.submission_hash not in submission.hashes:
         return "the submission changed"
+    if stored.revision and submission.revision not in (None, stored.revision):
+        return "the model's code changed"
+    if "vectors_file" in method.settings and _vectors_changed(submission, result):
+        return "the submission's vectors changed"
     return None
+
+
+def _vectors_changed(submission: Submission, result: Result) -> bool:
+    """By their content where the file is on this machine, and otherwise by its name."""
+    if submission.config.vectors is None:
+        return True
+    path, settings = submission.path(submission.config.vectors), result.provenance.settings
+    if path.exists():
+        return _hash(path, tuple(stamps(path))) != settings["vectors"]
+    return settings.get("vectors_file", path.name) != path.name
+
+
+@lru_cache(maxsize=8)
+def _hash(path: Path, _stamps: tuple[Stamp, ...]) -> str:
+    """Each row that used a file of a gigabyte asks for it."""
+    return files_hash(path)

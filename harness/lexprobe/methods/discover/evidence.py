@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from lexprobe.methods.discover.prompts import View, prompts_for
 from lexprobe.methods.discover.wording import head, is_name, lemma, worded
-from lexprobe.methods.whole_words import EXACT_UP_TO, scored
+from lexprobe.methods.whole_words import word_scores
 from lexprobe.protocols import Model, Questions
 
 Masses = dict[str, float]
 """A number per lemma; one that is absent has 0."""
 
+EXACT_UP_TO = 500
 _ENTRIES = 150
 _MEMBERS = 400
 _NOISE = 1e-3
@@ -124,8 +125,8 @@ class Inquiry:
             return [{} for _ in prompts]
         estimates = model.shortlist_words(prompts, self._candidates, count)
         rescored = _RESCORED_LABELS if self.few else _RESCORED_WORDS
-        exact = scored(model, prompts, [[word for word, _ in own[:rescored]] for own in estimates])
-        return [dict(rough + fine) for rough, fine in zip(estimates, exact, strict=True)]
+        exact = word_scores(model, prompts, [[word for word, _ in own[:rescored]] for own in estimates])
+        return [dict(rough) | fine for rough, fine in zip(estimates, exact, strict=True)]
 
     def _answers(self, direct: Masses, inherited: Masses, forms: Mapping[str, str]) -> Sequence[str]:
         if self.few:

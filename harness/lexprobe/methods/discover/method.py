@@ -1,18 +1,18 @@
 """Weighing the evidence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import astuple
 from operator import mul
 
 import numpy as np
 from pydantic import JsonValue
 
+from lexprobe import english
 from lexprobe.files import digest
 from lexprobe.methods.discover.evidence import Evidence, Inquiry
 from lexprobe.methods.discover.prompts import PROMPTS
 from lexprobe.methods.discover.wording import is_name
-from lexprobe.methods.method import Method, Wish
-from lexprobe.methods.templates import english
+from lexprobe.methods.method import Method
 from lexprobe.protocols import Model, Questions, Ranking, best_first
 from lexprobe.records import ModelKind
 
@@ -28,23 +28,25 @@ _TERMS_AT_ONCE = 768
 
 
 class Discover(Method):
-    needs = frozenset({"fill_mask"})
+    needs = ("fill_mask",)
+    track = "unsupervised"
+    uses_word_list = True
     tuned = True
 
-    def __init__(self, name: str, wish: Wish) -> None:
-        self.name, self._wish = name, wish
+    def __init__(self, name: str, *, closed: bool) -> None:
+        self.name, self._closed = name, closed
 
     @property
     def settings(self) -> dict[str, JsonValue]:
         return {"prompts": digest(list(map(astuple, PROMPTS.values()))), "weights": digest(WEIGHTS)}
 
-    def wants_candidates(self, model_kind: ModelKind) -> Wish:
-        return self._wish
+    def is_open(self, model_kind: ModelKind) -> bool:
+        return not self._closed
 
     def prepare(self) -> None:
-        english()
+        english.article("apple")
 
-    def answer(self, model: Model, questions: Questions, hints: Sequence[str] = ()) -> list[Ranking]:
+    def answer(self, model: Model, questions: Questions) -> list[Ranking]:
         inquiry = Inquiry(model, questions)
         setting = "labels" if inquiry.few else None if questions.candidates else "open"
         terms = sorted({query.term for query in questions.queries})

@@ -1,4 +1,4 @@
-"""What lies in the cache folder, for listing and clearing."""
+"""`cache_entries` and `clear_cache`: what lies in the cache folder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from shutil import rmtree
 
+from lexprobe.errors import unknown
 from lexprobe.files import cache_folder
 from lexprobe.scoring.catalog import all_tasks
 
@@ -32,17 +33,29 @@ class CacheEntry:
                 path.unlink()
 
 
-def holdings() -> list[CacheEntry]:
+def cache_entries() -> list[CacheEntry]:
     """Only what lexprobe made, since LEXPROBE_CACHE may name a folder that holds other things."""
     root = cache_folder()
     sources = sorted({source.file for task in all_tasks().values() for source in task.sources})
     downloaded = [file for file in sources if (root / "data" / file).is_file()]
-    held = [
+    entries = [
         CacheEntry(f"data/{family}", [root / "data" / file for file in files])
         for family, files in groupby(downloaded, key=lambda file: file.partition("/")[0])
     ]
     for part in ("models", "recipes"):
-        held += [
+        entries += [
             CacheEntry(f"{part}/{path.name}", [path]) for path in sorted((root / part).glob(_IDENTIFIED))
         ]
-    return held
+    return entries
+
+
+def clear_cache(name: str = "") -> int:
+    """Delete the entries that have `name` in theirs, and give the number of bytes freed."""
+    entries = cache_entries()
+    chosen = [entry for entry in entries if name in entry.name]
+    if name and not chosen:
+        raise unknown("cache entry", name, (entry.name for entry in entries))
+    freed = sum(entry.size for entry in chosen)
+    for entry in chosen:
+        entry.remove()
+    return freed

@@ -1,0 +1,125 @@
+"""Getting a job's answers and timing them. They are cached without any gold, so judging is always fresh."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from math import isnan
+from numbers import Real
+from operator import itemgetter
+
+import numpy as np
+
+from lexprobe.cache.keys import answers_key
+from lexprobe.errors import LexprobeError
+from lexprobe.evaluation.planning import Job
+from lexprobe.evaluation.provenance import Machine, machine_of
+from lexprobe.files import digest
+from lexprobe.identity import questions_hash
+from lexprobe.models.timer import Timer
+from lexprobe.protocols import Answer, Questions, Ranking
+from lexprobe.records import Record, Throughput
+
+
+class Timing(Record):
+    throughput: Throughput
+    machine: Machine
+
+
+@dataclass(frozen=True)
+class TimedAnswers:
+    answers: Sequence[Answer]
+    timing: Timing
+
+
+def answer(job: Job) -> TimedAnswers:
+    """The answers of a user's own method are never cached, since we can't know when its code has changed."""
+    model, method, questions = job.model, job.method, job.questions()
+    model.check_files()
+    if not type(method).__module__.startswith("lexprobe."):
+        timed = _run(job, questions)
+        return TimedAnswers(_checked(timed.answers, questions, method.name), timed.timing)
+    method_hash = digest(method.name, method.version, method.settings)
+    key = answers_key(model.submission.hash, method_hash, questions_hash(questions))
+    if stored := model.cache.get([key]).get(key):
+        return _unpacked(stored)
+    timed = _run(job, questions)
+    if model.cache.lasts:
+        model.cache.put([(key, _packed(timed, questions))])
+    return timed
+
+
+def _run(job: Job, questions: Questions) -> TimedAnswers:
+    model = job.model
+    job.method.prepare()
+    model.timer = timer = Timer()
+    try:
+        answers = list(job.method.answer(model, questions))
+    finally:
+        model.timer = None
+    seconds, machine = timer.seconds(model.backend), machine_of(model)
+    throughput = Throughput(
+        items_per_second=float(f"{len(answers) / seconds:.4g}"),
+        sampled=timer.used_cache,
+        reference_gflops=round(machine.gigaflops, 1),
+    )
+    return TimedAnswers(answers, Timing(throughput=throughput, machine=machine))
+
+
+def _checked(answers: Sequence[object], questions: Questions, name: str) -> list[Answer]:
+    """An outside method's answers in the plain types that judging expects, or an error."""
+    if len(answers) != len(questions.queries):
+        raise LexprobeError(f"{name} gave {len(answers)} answers to {len(questions.queries)} queries.")
+    if questions.kind == "similarity":
+        if not all(each is None or isinstance(each, Real) for each in answers):
+            raise LexprobeError(f"{name} must give a number for each pair, or None where it has none.")
+        return [float(each) if isinstance(each, Real) else None for each in answers]
+    rankings = [_checked_ranking(each, name) for each in answers]
+    candidates = None if questions.candidates is None else set(questions.candidates)
+    for query, ranking in zip(questions.queries, rankings, strict=True):
+        allowed = {option.word for option in query.options} or candidates
+        if allowed is not None and (others := [word for word, _ in ranking if word not in allowed]):
+            raise LexprobeError(f"{name} answered {query.term!r} with {others[0]!r}, which is no candidate.")
+    return list(rankings)
+
+
+def _checked_ranking(given: object, name: str) -> Ranking:
+    problem = f"{name} must give, for each query, a list of (word, score) with the highest score first."
+    try:
+        ranking = [(word, float(score)) for word, score in ([] if given is None else given)]  # type: ignore[attr-defined]
+    except (TypeError, ValueError) as error:
+        raise LexprobeError(problem) from error
+    is_sorted = all(first[1] >= second[1] for first, second in pairwise(ranking))
+    if not is_sorted or any(isnan(score) or not isinstance(word, str) for word, score in ranking):
+        raise LexprobeError(problem)
+    return ranking
+
+
+def _packed(timed: TimedAnswers, questions: Questions) -> bytes:
+    """As arrays, since a task's answers can hold millions of words."""
+    if questions.kind == "similarity":
+        arrays = {"scores": np.array(timed.answers, dtype=np.float64)}
+    else:
+        rankings = [each for each in timed.answers if isinstance(each, list)]
+        words = list(map(itemgetter(0), chain.from_iterable(rankings)))
+        numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
+        arrays = {
+            "scores": np.fromiter(map(itemgetter(1), chain.from_iterable(rankings)), np.float64),
+            "words": np.fromiter(map(numbers.__getitem__, words), np.int32),
+            "lengths": np.array(list(map(len, rankings))),
+            "spellings": np.frombuffer("\0".join(numbers).encode(), np.uint8),
+        }
+    file = io.BytesIO()
+    np.savez(file, timing=timed.timing.model_dump_json(), allow_pickle=False, **arrays)
+    return file.getvalue()
+
+
+def _unpacked(stored: bytes) -> TimedAnswers:
+    arrays = np.load(io.BytesIO(stored))
+    timing, scores = Timing.model_validate_json(str(arrays["timing"])), arrays["scores"].tolist()
+    if "words" not in arrays:
+        return TimedAnswers([None if isnan(score) else score for score in scores], timing)
+    spellings = np.array(arrays["spellings"].tobytes().decode().split("\0"), dtype=object)
+    entries = list(zip(spellings[arrays["words"]].tolist(), scores, strict=True))
+    ends = pairwise([0, *np.cumsum(arrays["lengths"]).tolist()])
+    return TimedAnswers([entries[start:end] for start, end in ends], timing)

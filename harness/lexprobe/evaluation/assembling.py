@@ -1,0 +1,79 @@
+"""From answers to an evaluation, whether a model gave them or a file."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lexprobe.errors import LexprobeError
+from lexprobe.evaluation.splits import TaskSplit
+from lexprobe.files import file_digest
+from lexprobe.inputs.predictions import read_predictions
+from lexprobe.protocols import Answer, Evaluation, Prediction
+from lexprobe.records import Provenance, Result
+from lexprobe.scoring.analysis import analyse
+from lexprobe.scoring.judging import judge
+from lexprobe.stats.summary import summarise
+from lexprobe.submissions.submission import safe_name
+
+
+def assemble(
+    split: TaskSplit,
+    answers: Sequence[Answer],
+    *,
+    tags: Mapping[str, list[str]],
+    predictions: bool = False,
+    **fields: Any,
+) -> Evaluation:
+    """`fields` are those of a Result that don't follow from the answers."""
+    spec, dataset = split.spec, split.dataset
+    items = judge(spec, dataset, answers)
+    items = items.model_copy(update={"tags": {**items.tags, **tags}})
+    result = Result(
+        task=spec.name,
+        split=split.split,
+        limit=split.limit,
+        items=len(items.ids),
+        headline=spec.headline,
+        measures=spec.measures,
+        analysis=analyse(dataset.examples, answers) if spec.kind == "hypernyms" else None,
+        **vars(summarise(items, spec.measures, spec.headline)),
+        **fields,
+    )
+    if not predictions:
+        return Evaluation(result, items)
+    in_file_order = sorted(zip(dataset.examples, answers, strict=True), key=lambda pair: pair[0].line)
+    return Evaluation(
+        result,
+        items,
+        [Prediction(e.id, e.query.shown, e.gold, answer, e.tags) for e, answer in in_file_order],
+    )
+
+
+def score_file(split: TaskSplit, path: Path) -> Evaluation:
+    """A file of ranked lists follows the order of a user's table, whose examples are held sorted."""
+    task, dataset = split.task, split.dataset
+    if task.spec.kind == "similarity":
+        raise LexprobeError(f"{task.spec.name} rates pairs, and a predictions file holds ranked lists.")
+    in_file_order = sorted(dataset.examples, key=lambda example: example.line)
+    terms = [example.query.term for example in in_file_order]
+    terms_may_answer = task.spec.kind == "neighbours" or set(terms) <= set(dataset.candidates)
+    rankings = read_predictions(path, terms, terms_may_answer=terms_may_answer)
+    by_id = {example.id: ranking for example, ranking in zip(in_file_order, rankings, strict=True)}
+    provenance = Provenance(
+        model=path.name,
+        model_kind="none",
+        revision=file_digest(path),
+        task_version=task.spec.version,
+        data_hash=task.data_hash,
+        method_version=1,
+    )
+    return assemble(
+        split,
+        [by_id[example.id] for example in dataset.examples],
+        tags={},
+        submission=safe_name(path.stem),
+        method="predictions",
+        track="undeclared",
+        vocabulary="open",
+        provenance=provenance,
+    )
