@@ -35,7 +35,7 @@ def assemble(
         items=len(items.ids),
         headline=spec.headline,
         measures=spec.measures,
-        analysis=analyse(dataset.examples, answers) if spec.kind == "hypernyms" else None,
+        analysis=analyse(dataset.examples, answers, spec.language) if spec.kind == "hypernyms" else None,
         **vars(summarise(items, spec.measures, spec.headline)),
         **fields,
     )

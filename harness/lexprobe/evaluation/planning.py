@@ -87,8 +87,7 @@ class Job:
             counts = commonest(word for example in dataset.examples for word in example.gold)
             return spec.constant or [word for word, _ in counts[: max(100, spec.depth) + 1]]
         with _READING_HINTS:
-            hints = dataset.hints[hint](dataset.examples)
-        return hints[0].split("\t") if hint == "frequent" and "\t" in hints[0] else hints
+            return dataset.hints[hint](dataset.examples)
 
 
 @dataclass(frozen=True)
