@@ -1,4 +1,11 @@
-from lexprobe.inputs.relations import Relation, read_relations
+import csv
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from lexprobe.errors import LexprobeError
+from lexprobe.inputs.relations import Relation, read_relations, write_relations
+from lexprobe.inputs.text import tidy
 
 
 def test_pairs_are_sorted_and_a_repeat_keeps_its_highest_score(file, capsys):
@@ -12,3 +19,29 @@ def test_pairs_are_sorted_and_a_repeat_keeps_its_highest_score(file, capsys):
 
 def test_scores_are_optional_and_columns_can_be_named(file):
     assert read_relations(file("b\ta\nnull\t007\n"), ["a", "b"]) == [Relation("007", "null")]
+
+
+@pytest.mark.parametrize("columns", [None, ["word1", "word2", "label"]])
+def test_pairs_that_are_marked_false_are_not_trained_on(file, columns):
+    path = file("word1,word2,label\noak,tree,1\noak,fish,0\ntree,oak,-1\n")
+    assert read_relations(path, columns) == [Relation("oak", "tree")]
+
+
+def test_a_mix_of_relations_is_refused(file):
+    with pytest.raises(LexprobeError, match=r"synonym, antonym.* Remove the rows"):
+        read_relations(file("word1,word2,relation\nbig,large,synonym\nbig,small,antonym\n"))
+
+
+words = st.text("=+-@'\"# a1.,", min_size=1, max_size=4).map(tidy).filter(bool)
+
+
+@given(st.lists(st.tuples(words, words), min_size=1, max_size=4, unique=True))
+@example([("=1+1", "@SUM(A1)"), ("# a", "'=x"), ("-ing", "+a")])
+def test_written_words_are_no_formulas_and_are_read_back(tmp_path_factory, pairs):
+    path = tmp_path_factory.getbasetemp() / "relations.tsv"
+    relations = [Relation(*pair, -0.5) for pair in sorted(pairs)]
+    write_relations(path, relations)
+    assert read_relations(path) == relations
+    cells = [cell for row in csv.reader(path.read_text().splitlines(), delimiter="\t") for cell in row]
+    assert not [cell for cell in cells if cell[0] in "=+-@" and cell[1:].strip("0123456789.")]
+    assert "-0.5" in cells

@@ -49,3 +49,12 @@ def test_a_repeated_word_is_reported_and_counts_once(file, capsys):
 def test_a_faulty_list_is_refused(file, name, content, message):
     with pytest.raises(LexprobeError, match=message):
         read_words(file(content, name))
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [("oak\nelm\nTotal: 2\n", "words.txt"), ("n,word\n3,oak\n4,elm\nTotal,2\n", "words.csv")],
+)
+def test_a_total_is_no_word(file, capsys, text, name):
+    assert read_words(file(text, name)) == ["oak", "elm"]
+    assert "this row is a total" in capsys.readouterr().err

@@ -3,6 +3,7 @@ import gzip
 import lzma
 import pickle
 import struct
+import sys
 import tracemalloc
 import zipfile
 
@@ -93,9 +94,7 @@ def test_a_zip_file_must_hold_one_file(tmp_path):
     seed=st.integers(0, 99),
 )
 def test_what_gensim_saves_is_read_back(tmp_path_factory, as_binary, words, dimensions, seed):
-    from gensim.models import KeyedVectors
-
-    saved = KeyedVectors(dimensions)
+    saved = pytest.importorskip("gensim.models").KeyedVectors(dimensions)
     saved.add_vectors(words, np.random.default_rng(seed).standard_normal((len(words), dimensions), "f"))
     path = tmp_path_factory.getbasetemp() / "gensim.w2v"
     saved.save_word2vec_format(str(path), binary=as_binary)
@@ -104,21 +103,27 @@ def test_what_gensim_saves_is_read_back(tmp_path_factory, as_binary, words, dime
     assert_array_equal(model.embed(words), saved.vectors)
 
 
-@pytest.mark.parametrize("buckets", [50, 0])
-def test_fasttext_gives_gensims_vectors_also_for_unseen_words(tmp_path, buckets):
-    from gensim.models.fasttext import FastText, save_facebook_model
-
+@pytest.mark.parametrize(("buckets", "shortest"), [(50, 3), (50, 1), (0, 3)])
+def test_fasttext_gives_gensims_vectors_also_for_unseen_words(tmp_path, monkeypatch, buckets, shortest):
+    fasttext = pytest.importorskip("gensim.models.fasttext")
     sentences = [["robin", "bird", "café", "oak"]] * 5
-    trained = FastText(
-        sentences, vector_size=8, min_count=1, bucket=buckets, max_n=5 if buckets else 0, workers=1
+    trained = fasttext.FastText(
+        sentences,
+        vector_size=8,
+        min_count=1,
+        bucket=buckets,
+        min_n=shortest,
+        max_n=5 if buckets else 0,
+        workers=1,
     )
     path = tmp_path / "model.bin"
-    save_facebook_model(trained, str(path))
+    fasttext.save_facebook_model(trained, str(path))
+    monkeypatch.setitem(sys.modules, "gensim.models.fasttext", None)
     model = StaticVectors(path)
     assert model.vocabulary() == trained.wv.index_to_key
     assert_allclose(model.embed(sentences[0]), trained.wv[sentences[0]], atol=1e-6)
-    unseen = ["robins", "cafés"]
-    assert_allclose(model.embed(unseen), trained.wv[unseen] if buckets else np.zeros((2, 8)), atol=1e-6)
+    unseen = ["robins", "cafés", "动物"]
+    assert_allclose(model.embed(unseen), trained.wv[unseen] if buckets else np.zeros((3, 8)), atol=1e-6)
     cut = tmp_path / "cut.bin"
     for size in (30, 100, 250):
         cut.write_bytes(path.read_bytes()[:size])
@@ -183,6 +188,14 @@ def test_rows_that_cannot_be_used_are_reported_with_their_lines(load, capsys):
         (GLOVE + "oak 1.0 2.0 3.0 4.0\n", "line 4: this is not a word followed by 3 numbers"),
         (GLOVE + "oak 1.0 n/a 3.0\n", "line 4: this is not a word followed by 3 numbers"),
         (COMMAS + "oak,1.0,,3.0\n", "line 4: this is not a word followed by 3 numbers"),
+        ("word,count,d0,d1\nrobin,3,0.5,1.5\noak,2,1.5,0.5\n", "'count' is neither the word nor"),
+        ("word,count,0,1,2\nrobin,3,0.5,1.5,1\noak,2,1.5,0.5,1\n", "'count' is neither the word nor"),
+        ("word\td0\td1\tidf\nrobin\t0.5\t1.5\t2.5\n", "'idf' is neither the word nor"),
+        ("robin 120 0.5 1.5\noak 45 1.5 0.5\n", "starts with 120 is neither the word nor"),
+        (",word,d0,d1\n0,robin,0.5,1.5\n1,oak,1.5,0.5\n", "numbers the rows.*index=False"),
+        ("0 robin 0.5 1.5\n1 oak 1.5 0.5\n", "numbers the rows"),
+        ("word,pos,d0,d1\nrobin,N,0.5,1.5\n", "line 2: this is not a word followed by 2 numbers"),
+        ("0.5,1.5,2.5\n1.5,0.5,2.5\n", "numbers but no words"),
         ("4 3\n" + GLOVE, "promises 4 words, but there are 3"),
         (binary(ROWS, count=4), "promises 4 words, but there are 3"),
         (binary(ROWS)[:-5], "row 3: .* cut short"),
@@ -196,6 +209,28 @@ def test_rows_that_cannot_be_used_are_reported_with_their_lines(load, capsys):
 def test_a_faulty_file_is_refused_with_its_cause(load, content, message):
     with pytest.raises(LexprobeError, match=message):
         rows_of(load(content))
+
+
+@pytest.mark.parametrize("last", ["Total 4.5 3.75 1.125", "total 4.5 3.75 1.13", "Average 1.5 1.25 0.375"])
+def test_a_last_row_of_sums_is_no_word(load, capsys, last):
+    assert rows_of(load(GLOVE + last)) == ROWS
+    assert "line 4: this row is a total" in capsys.readouterr().err
+
+
+def test_total_with_a_vector_of_its_own_is_a_word(load):
+    assert rows_of(load(GLOVE + "total 1.0 1.0 1.0"))["total"] == (1, 1, 1)
+
+
+def test_case_is_folded_as_the_language_does(load):
+    model = load("istanbul 1 0\nılık 0 1\nilik 2 2\nİzmir 3 3\n")
+    assert model.embed(["İstanbul", "ILIK", "izmir"], "tr").tolist() == [[1, 0], [0, 1], [3, 3]]
+    assert model.spell(["ILIK", "Dodo"]) == ["ilik", "Dodo"]
+
+
+def test_compressed_files_need_no_cache_folder(load, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("LEXPROBE_CACHE", str(tmp_path / "file" / "cache"))
+    assert rows_of(load(gzip.compress(GLOVE.encode()), "vectors.txt.gz")) == ROWS
 
 
 def test_memory_holds_the_words_and_not_their_vectors(load):

@@ -49,8 +49,8 @@ def read(pattern):
 def vector(word):
     """Words that end alike are near each other, so that the scores are above chance."""
     word = word.replace("_", " ")
-    own_part, ending = (np.random.default_rng(zlib.crc32(part.encode())) for part in (word, word[-3:] + "$"))
-    total = own_part.standard_normal(12) + ending.standard_normal(12)
+    whole, ending = (np.random.default_rng(zlib.crc32(part.encode())) for part in (word, word[-3:] + "$"))
+    total = whole.standard_normal(12) + ending.standard_normal(12)
     return total / np.linalg.norm(total)
 
 

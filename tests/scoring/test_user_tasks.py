@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lexprobe.errors import LexprobeError
+from lexprobe.scoring.judging import judge
 from lexprobe.scoring.task import TableOptions
 from lexprobe.scoring.user_tasks import read_task
 
@@ -165,6 +166,7 @@ def test_paths_are_relative_to_the_task_file_even_as_windows_writes_them(tmp_pat
     ("table", "yaml", "message"),
     [
         ("a,b\noak,tree\n", None, "no header with the columns term, answer"),
+        ("oak,tree,n/a\ncat,pet,2.5\nelm,ash,3.5\n", None, "line 1: the score 'n/a'"),
         ("term,answer\noak,;\n", None, "has no answers"),
         (f"term,answer\n{'x' * 201},tree\n", None, "line 2: .* limit of 200 characters"),
         ("term,answer\noak,tree\n", "candidates: labels.txt", "line 2: .* and nor is any other"),
@@ -177,3 +179,52 @@ def test_paths_are_relative_to_the_task_file_even_as_windows_writes_them(tmp_pat
 def test_a_faulty_task_is_refused_with_its_cause(own, table, yaml, message):
     with pytest.raises(LexprobeError, match=message):
         own(table, yaml, "bird\n")
+
+
+def test_both_ratings_of_a_pair_count(own, capsys):
+    examples = own(RATINGS + "cat;dog;2\n").load("test").examples
+    assert {e.id: e.rating for e in examples} == {"cat / dog": 2, "cat / dog / 2": 7.5, "cat / oak": 1}
+    assert "line 4: this pair has another score on line 2. Both rows count" in capsys.readouterr().err
+
+
+def test_slashes_divide_answers_where_many_rows_have_them(own):
+    task = own("term,answer\nrobin,bird/living_thing/\noak,tree\n")
+    assert gold(task) == {"oak": ("tree",), "robin": ("bird", "living thing")}
+    answers = [[("tree", 0.0)], [("living_thing", 0.0), ("bird", 0.0)]]
+    assert judge(task.spec, task.load("test"), answers).judgements["gold"].hits == [[1], [1, 2]]
+
+
+def test_a_rare_slash_is_part_of_a_name_and_a_doubtful_one_is_refused(own):
+    def table(others):
+        return "term,answer\nx,HIV/AIDS\n" + "".join(f"term{number},km/h\n" for number in range(others))
+
+    assert gold(own(table(200)))["x"] == gold(own(table(9), "separator: ;"))["x"] == ("HIV/AIDS",)
+    with pytest.raises(LexprobeError, match="line 2: 'HIV/AIDS' may be one answer or several"):
+        own(table(9))
+
+
+def test_plurals_and_mass_nouns_get_no_article(own):
+    bare = ["power drills", "cookware", "mice", "olive oil", "pairs of tongs", "physics"]
+    others = ["drill", "bus", "glass", "lens", "iris", "box of nails", "water glass"]
+    examples = (
+        own("term,answer\n" + "".join(f"{term},thing\n" for term in bare + others)).load("test").examples
+    )
+    assert {example.id for example in examples if example.query.bare} == set(bare)
+
+
+@pytest.mark.parametrize(("typed", "code"), [("de", "de"), ("DE", "de"), ("de-DE", "de"), ("pt_BR", "pt")])
+def test_a_language_is_taken_as_people_type_it(own, tmp_path, typed, code):
+    from_file = own("term,answer\nHaus,Bau\n", f"language: {typed}")
+    from_option = read_task(tmp_path / "pairs.csv", TableOptions(language=typed))
+    assert (from_file.spec.language, from_option.data_hash) == (code, from_file.data_hash)
+
+
+@pytest.mark.parametrize("where", ["where: fold=a", "where: {fold: a}"])
+def test_a_task_file_chooses_rows_unless_the_option_does(own, tmp_path, where):
+    assert gold(own("term,answer,fold\noak,tree,a\ncat,pet,b\n", where)) == {"oak": ("tree",)}
+    assert gold(read_task(tmp_path / "task.yaml", TableOptions(where={"fold": "b"}))) == {"cat": ("pet",)}
+
+
+def test_a_task_file_that_is_named_by_its_path_runs_no_reader(own):
+    with pytest.raises(LexprobeError, match="`reader` is only for the tasks of a pack"):
+        own("term,answer\noak,tree\n", "reader: os:abort")

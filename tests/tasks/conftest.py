@@ -8,16 +8,21 @@ from lexprobe.stats.metrics import metric
 
 
 @pytest.fixture(scope="session")
-def load():
-    """A real split. A downloaded task's is read from LEXPROBE_DATA, or the test is skipped."""
+def load(tmp_path_factory):
+    """A real split. A downloaded task's needs LEXPROBE_DATA, or LEXPROBE_TEST_DOWNLOADS=1 to fetch it."""
     loaded = {}
+    downloads = tmp_path_factory.mktemp("downloads")
 
     def split_of(name, split="test"):
         task = all_tasks()[name]
-        if task.sources and not os.environ.get("LEXPROBE_DATA"):
-            pytest.skip("needs LEXPROBE_DATA")
+        if task.sources and not (
+            os.environ.get("LEXPROBE_DATA") or os.environ.get("LEXPROBE_TEST_DOWNLOADS")
+        ):
+            pytest.skip("needs LEXPROBE_DATA or LEXPROBE_TEST_DOWNLOADS")
         if (name, split) not in loaded:
-            loaded[name, split] = task.load(split)
+            with pytest.MonkeyPatch.context() as patch:  # One cache for the session fetches each file once.
+                patch.setenv("LEXPROBE_CACHE", str(downloads))
+                loaded[name, split] = task.load(split)
         return loaded[name, split]
 
     return split_of

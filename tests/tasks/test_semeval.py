@@ -99,12 +99,12 @@ def test_the_dev_split_is_training_and_trial(files):
 
 def test_the_most_frequent_answers_come_from_training_gold_alone(files):
     dataset = read(files(OWN_FILES))
-    assert dataset.hints["frequent"](dataset.examples) == ["thing\tbird\ttree"] * 2
+    assert dataset.hints["frequent"](dataset.examples) == ["thing", "bird", "tree"]
 
 
 def most_frequent(load, scores, name):
     dataset = load(name)
-    return scores(name, dataset, [hint.split("\t") for hint in dataset.hints["frequent"](dataset.examples)])
+    return scores(name, dataset, [dataset.hints["frequent"](dataset.examples)] * len(dataset.examples))
 
 
 @pytest.mark.parametrize(

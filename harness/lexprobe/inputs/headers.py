@@ -18,6 +18,7 @@ HEADER_WITHIN = 30
 Layout = Mapping[str, Sequence[int]]
 """Each role's columns: none for an optional role that the table lacks, and perhaps several for answers."""
 
+_NAME = re.compile(r"(?i)(?!(nan?|n/a|null|none|inf)$)[^\W\d]")
 _USUAL_HEADER = re.compile(
     "(term|answer|word|w|query|gold|label|category|class|concept|hyponym|hypernym|synonym|child|parent"
     "|source|target)[s12ab]?"
@@ -113,7 +114,9 @@ def _is_header(first: Row, others: Sequence[Row], columns: Sequence[int]) -> boo
     def is_value(cell: str) -> bool:
         return is_number(cell) or cell.lower() in ("true", "false", "yes", "no")
 
-    named = [at for at in range(len(first.cells)) if first.cell(at) and not is_value(first.cell(at))]
+    named = [
+        at for at in range(len(first.cells)) if _NAME.match(first.cell(at)) and not is_value(first.cell(at))
+    ]
     return any(2 * sum(is_value(row.cell(at)) for row in others) > len(others) for at in named)
 
 

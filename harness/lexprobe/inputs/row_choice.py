@@ -25,7 +25,7 @@ _TRUTH_HEADER = re.compile(
 )
 _RELATION_HEADER = re.compile("rel|relation(s|ship|type)?")
 _RELATION = re.compile(
-    r"(r-?|co-?)?(hyp(er|o)?|mero|holo|syn|ant|anto)(nym[sy]?)?(-\d)?|coord|attrib?|event|random(-.)?"
+    r"(r-?|co-?)?(hyp(er|o)?|mero|holo|syn|anto)(nym[sy]?)?(-\d)?|coord|attrib?|random(-.)?"
     r"|no-?rel|unrelated|sibl|is-?_?a|part-?_?of|has-?_?a"
 )
 
@@ -95,7 +95,9 @@ def _is_truth(header: str, values: Counter[str]) -> bool:
 def _may_mark_rows(header: str, values: Counter[str]) -> bool:
     if len(values) < 2 or header in ("id", "index", "unnamed:0"):
         return False
-    if _TRUTH_HEADER.fullmatch(header) or _RELATION_HEADER.fullmatch(header):
+    if _RELATION_HEADER.fullmatch(header) or (header == "label" and 2 * len(values) <= values.total()):
+        return True
+    if _TRUTH_HEADER.fullmatch(header) and values.keys() & (_TRUE | _FALSE | {"x"}):
         return True
     filled = values.total() - values[""]
     true, false = (sum(values[value] for value in side) for side in (_TRUE, _FALSE))

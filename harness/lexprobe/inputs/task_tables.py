@@ -19,7 +19,9 @@ PAIRS = ("term", "answer")
 RATINGS = ("word1", "word2", "score")
 
 _TRUTH_NUMBERS = {"1", "0", "-1", "1.0", "0.0", "-1.0"}
-_RATING_HEADER = re.compile(
+_ANSWER = re.compile(r"(answer|category|class|label|gold|hypernym|parent)s?\.?\d*")
+_NO_RATING = re.compile(r"group|id|index|no?\.?|count|freq(uency)?|fold|split|year|sd|std(ev)?")
+_RATING = re.compile(
     r"(avg|average|mean|gold|human)?(score|rating|sim|similarity|relatedness|mean|\(mean\))(score|rating)?s?"
 )
 
@@ -46,7 +48,7 @@ def read_task_table(
     if ratings is None:
         layout = find_layout(table, column_names(path, names, PAIRS, ["group"]), [*PAIRS, "group"])
         return "pairs", read_cells(*keep_true_rows(table, layout, where), PAIRS)
-    if len(names) == 2 and table.key(ratings) != "score":
+    if len(names) == 2 and (columns or table.key(ratings) != "score"):
         notice(f"{path}: reading the column {table.name(ratings)} as ratings of similarity.")
     layout = find_layout(table, [*names[:2], str(ratings + 1), *names[3:]], [*RATINGS, "group"])
     return "ratings", read_cells(table, layout, RATINGS)
@@ -69,38 +71,48 @@ def _default_table(path: Path, sheets: Sequence[Sheet], content: Content | None)
 def _ratings_column(table: Table, layout: Layout, content: Content | None) -> int | None:
     """The column that holds ratings, or None in a table of pairs."""
     first, second = layout["term"][0], layout["answer"][0]
-    given = layout.get("score")
-    if given and (content == "ratings" or "group" in layout or table.key(given[0]) == "score"):
-        return given[0]
-    if not given and content is None and (table.key(first), table.key(second)[:6]) == PAIRS:
-        return None
-    keys = {
-        column: table.key(column) for column in given or range(table.width) if column not in (first, second)
-    }
+    third = layout.get("score")
+    if third and (content == "ratings" or "group" in layout or table.key(third[0]) == "score"):
+        return third[0]
+    unread = [column for column in range(table.width) if column not in (first, *layout["answer"])]
     is_symmetric = content == "ratings" or (table.key(first)[-1:], table.key(second)[-1:]) == ("1", "2")
-    if is_symmetric and "score" in keys.values():
-        return table.find("score")
-    numeric = [column for column, key in keys.items() if key != "group" and _is_numeric(table, column)]
-    if named := [column for column in numeric if _RATING_HEADER.fullmatch(keys[column])]:
-        numeric = named
-    elif table.header and not (given or is_symmetric):
-        return None  # such as a frequency beside a word and its category
-    elif content is None:
-        numeric = [column for column in numeric if not set(_filled(table, column)) <= _TRUTH_NUMBERS]
-    if not given and not named:
-        numeric = [column for column in numeric if column > second]
-    if len(numeric) > 1:
-        words, choices = f"{table.name(first)},{table.name(second)}", [table.name(at) for at in numeric]
-        raise LexprobeError(
-            f"{table.path}: any of the columns {', '.join(choices[:10])} may hold the ratings. Name one, as"
-            f" in --columns {words},{choices[0]}. If none does, write a task.yaml with `kind: hypernyms`."
+    if is_symmetric and not third and (score := table.find("score")) is not None:
+        return score
+    numeric = [
+        at for at in third or unread if _is_numeric(table, at) and not _NO_RATING.fullmatch(table.key(at))
+    ]
+    if named := [column for column in numeric if _RATING.fullmatch(table.key(column))]:
+        if third or content or not _ANSWER.fullmatch(table.key(second)):
+            return _only(table, named, first, second)
+        notice(
+            f"{table.path}: the column {table.name(named[0])} is not read, so every answer counts as right."
         )
-    if numeric and not (named or is_symmetric) and all(map(str.isdigit, _filled(table, numeric[0]))):
+    if named or (table.header and not (third or is_symmetric)):
+        return None
+    graded = [
+        column
+        for column in numeric
+        if (third or column > second) and (content or not set(_filled(table, column)) <= _TRUTH_NUMBERS)
+    ]
+    if not graded:
+        return None
+    column = _only(table, graded, first, second)
+    if not content and all(map(str.isdigit, _filled(table, column))):
         raise LexprobeError(
-            f"{table.path}: column {table.name(numeric[0])} holds numbers, which may be ratings or groups."
-            " Head it `score` or `group`, or write a task.yaml with `kind: similarity` or `kind: hypernyms`."
+            f"{table.path}: column {table.name(column)} holds numbers, which may be ratings or groups. Head"
+            " it `score` or `group`, or write a task.yaml with `kind: similarity` or `kind: hypernyms`."
         )
-    return numeric[0] if numeric else None
+    return column
+
+
+def _only(table: Table, ratings: Sequence[int], first: int, second: int) -> int:
+    if len(ratings) > 1:
+        raise LexprobeError(
+            f"{table.path}: the columns {', '.join(map(table.name, ratings[:10]))} may each be ratings."
+            f" Name one, as in --columns {','.join(map(table.name, (first, second, ratings[0])))}. If none"
+            " does, write a task.yaml with `kind: hypernyms`."
+        )
+    return ratings[0]
 
 
 def _is_numeric(table: Table, column: int) -> bool:

@@ -77,6 +77,10 @@ class TextVectors:
                     raise self._other_column(f"the column {excerpt(name.decode(errors='replace'))}")
         if len(rows) > 1 and all(len(row) > self.dimensions + 1 and row[0].isdigit() for row in rows):
             raise self._other_column("the first column, which numbers the rows,")
+        if rows and all(b"." in row[0] and NUMBER.fullmatch(row[0]) for row in rows):
+            raise LexprobeError(
+                f"{self._index.path} has numbers but no words. Start each line with its word."
+            )
         columns = list(zip(*(row[-self.dimensions :] for row in rows), strict=True))
         counts = [column for column in columns if all(map(bytes.isdigit, column))]
         others = [column for column in columns if column not in counts]

@@ -109,7 +109,7 @@ def judge_underscores_as_spaces(
 def _with_spaces(table: Path, words: Collection[str]) -> dict[str, str]:
     """Where a table writes its phrases as living_thing, each word's spelling with spaces. Otherwise none."""
     phrases = [word for word in words if "_" in word and _UNDERSCORE.search(word)]
-    if not phrases or any(" " in word for word in words):
+    if len(phrases) <= sum(" " in word for word in words):
         return {}
     notice(f"{table}: _ is read as a space, as in {excerpt(min(phrases))}.")
     return {word: _UNDERSCORE.sub(" ", word) for word in words}

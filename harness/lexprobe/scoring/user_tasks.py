@@ -84,7 +84,7 @@ def _read_data(path: Path, table: Path, file: TaskFile) -> tuple[TaskFile, Datas
 def _stated_content(path: Path, file: TaskFile) -> Content | None:
     """What the keys say that the table holds. They must suit a table, and each other."""
     if unsuited := sorted(file.model_fields_set - _TABLE_KEYS):
-        raise LexprobeError(f"{path}: only a task with a reader has `{unsuited[0]}`. Remove the key.")
+        raise LexprobeError(f"{path}: `{unsuited[0]}` is only for the tasks of a pack. Remove the key.")
     if file.kind == "choice":
         raise LexprobeError(f"{path}: the kind of a table is hypernyms, neighbours or similarity.")
     if file.kind == "similarity" and (file.candidates or file.separator):
