@@ -13,7 +13,14 @@ if TYPE_CHECKING:
     from lexprobe.api.evaluate import load_model as load_model
     from lexprobe.api.evaluate import score as score
     from lexprobe.api.extract import extract as extract
-    from lexprobe.api.extract import inject as inject
+    from lexprobe.api.extract_steps import compare_prompts as compare_prompts
+    from lexprobe.api.extract_steps import extract_averaged as extract_averaged
+    from lexprobe.api.extract_steps import extract_compounds as extract_compounds
+    from lexprobe.api.extract_steps import extract_control as extract_control
+    from lexprobe.api.extract_steps import extract_nouns as extract_nouns
+    from lexprobe.api.extract_steps import extract_synonyms as extract_synonyms
+    from lexprobe.api.extract_steps import extract_vectors as extract_vectors
+    from lexprobe.api.inject import inject as inject
     from lexprobe.api.paper import paper as paper
     from lexprobe.api.submit import submit as submit
     from lexprobe.api.tasks import tasks as tasks
@@ -41,9 +48,16 @@ _HOMES = {
     "cache_entries": "api.cache",
     "clear_cache": "api.cache",
     "compare": "comparison.comparing",
+    "compare_prompts": "api.extract_steps",
     "evaluate": "api.evaluate",
     "extract": "api.extract",
-    "inject": "api.extract",
+    "extract_averaged": "api.extract_steps",
+    "extract_compounds": "api.extract_steps",
+    "extract_control": "api.extract_steps",
+    "extract_nouns": "api.extract_steps",
+    "extract_synonyms": "api.extract_steps",
+    "extract_vectors": "api.extract_steps",
+    "inject": "api.inject",
     "load_model": "api.evaluate",
     "paper": "api.paper",
     "score": "api.evaluate",

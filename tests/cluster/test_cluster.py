@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from lexprobe import LexprobeError, evaluate, load_model
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 
 PAIRS = {"robin": "bird", "oak": "tree", "trout": "fish", "guitar": "musical instrument", "cat": "animal"}
@@ -137,9 +138,9 @@ def test_the_only_worker_is_replaced_when_it_is_killed(plugin, task):
     assert len(events("load")) == 2
 
 
-def test_a_batch_that_kills_every_worker_ends_the_run(plugin, task, monkeypatch):
-    monkeypatch.setattr("lexprobe.cluster.backend._ATTEMPTS", 2)
-    with pytest.raises(LexprobeError, match="2 workers in a row were lost"):
+def test_a_batch_that_kills_every_worker_ends_the_run(plugin, task):
+    one_retry = dask.config.set({"distributed.scheduler.allowed-failures": 1})
+    with one_retry, pytest.raises(LexprobeError, match="2 workers in a row were lost"):
         scores(plugin(before="os.kill(os.getpid(), 9)"), task(**PAIRS), workers=1)
 
 
@@ -161,6 +162,26 @@ def test_a_checkpoint_and_a_vectors_file_reach_workers_that_lack_them(
     assert scores("tiny", table, scheduler=scheduler, **how) == scores("tiny", table, **how)
     assert scores(static, table, "cosine", scheduler=scheduler) == scores(static, table, "cosine")
     assert not list(workers_folder.rglob("lexprobe-*"))
+    with distributed.Client(scheduler) as client:
+        assert not client.list_datasets()
+
+
+def test_the_next_run_clears_what_a_killed_one_left(plugin, task, scheduler):
+    with distributed.Client(scheduler) as client:
+        client.publish_dataset(b"weights", name="lexprobe/Client-gone/model")
+        scores(plugin(), task(**PAIRS), scheduler=scheduler)
+        assert not client.list_datasets()
+
+
+def test_each_worker_of_a_machine_takes_its_own_rank(scheduler):
+    from lexprobe.cluster.worker import _host
+
+    def rank():
+        return _host(distributed.get_worker()).rank
+
+    with distributed.Client(scheduler) as client:
+        ranks = [client.submit(rank, workers=[worker], pure=False) for worker in client.nthreads()]
+        assert sorted(client.gather(ranks)) == [0, 1]
 
 
 def test_a_loaded_model_keeps_its_cluster_and_the_order_of_its_inputs(plugin, scheduler):

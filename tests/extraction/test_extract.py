@@ -1,6 +1,8 @@
 import gzip
 import json
 import lzma
+import sys
+import zipfile
 
 import lexprobe
 import numpy as np
@@ -11,8 +13,8 @@ from lexprobe import LexprobeError
 from lexprobe.extraction.accuracy import Accuracy, Stage
 from lexprobe.extraction.averaged import find_contexts
 from lexprobe.extraction.compounds import Compound, find_compounds, read_compounds, write_compounds
-from lexprobe.extraction.contextual import PROMPTS, Slot, choose_slots, comb_sum, substitutes
-from lexprobe.extraction.corpus import Corpus
+from lexprobe.extraction.contextual import PROMPTS, Target, choose_targets, comb_sum, substitutes
+from lexprobe.extraction.corpus import Corpus, tokenise
 from lexprobe.extraction.pairs import fused, reciprocal
 from lexprobe.inputs.relations import Relation, read_relations
 
@@ -49,6 +51,35 @@ def test_a_corpus_is_read_compressed_or_not_and_without_markup(tmp_path):
     assert list(Corpus([tmp_path], limit=1).paragraphs()) == ["one"]
 
 
+def test_a_folder_gives_its_text_alone_and_without_datasets(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "datasets", None)
+    contents = {
+        ".git/config": b"[core]",
+        "a.jsonl.gz": gzip.compress(b'{"id": 7, "text": "one\\ntw\\u00f6"}\n\n{"id": 8, "text": null}\n'),
+        "b/wiki_00": b'{"url": "x", "text": "three"}',
+        "c.txt": "cre\u0300me\r\n".encode("utf-16"),
+        "d.csv": b'id,text\n1,"four, five"\n',
+        "info.json": b'{\n"name": "corpus"\n}',
+        "logo.png": b"\x89PNG",
+        "paper.pdf": b"%PDF-1.7",
+        "weights": b"\xff\x81" + bytes(range(256)),
+    }
+    for name, content in contents.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    with zipfile.ZipFile(tmp_path / "e.zip", "w") as archive:
+        for name, text in {"1.txt": "six", "2.txt": "seven", "__MACOSX/._1.txt": "no"}.items():
+            archive.writestr(name, text)
+    paragraphs = list(Corpus([tmp_path, tmp_path / "c.txt"]).paragraphs())
+    assert paragraphs == ["one", "twö", "three", "crème", "four, five", "six", "seven"]
+    assert "4 of its files" in capsys.readouterr().err
+    assert list(Corpus([tmp_path / "b"], "url").paragraphs()) == ["x"]
+
+
+def test_words_keep_their_vowel_signs():
+    assert tokenise("Crème, कुत्ता หมู่.") == ["crème", ",", "कुत्ता", "หมู่", "."]
+
+
 def test_a_data_set_is_read_by_its_column(tmp_path, monkeypatch):
     import datasets
 
@@ -63,7 +94,14 @@ def test_a_data_set_is_read_by_its_column(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), [("latin.txt", b"caf\xe9\n"), ("cut.txt.xz", lzma.compress(b"word\n" * 99)[:-20])]
+    ("name", "content"),
+    [
+        ("latin.txt", b"caf\xe9\n"),
+        ("key.jsonl", b'{"body": "a"}'),
+        ("cut.jsonl", b'{"text": "a"}\n{"te'),
+        ("a.parquet", b"PAR1\x15\x04\x00"),
+        ("cut.txt.xz", lzma.compress(b"word\n" * 99)[:-20]),
+    ],
 )
 def test_a_damaged_corpus_is_named(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
@@ -87,27 +125,29 @@ def test_compounds_have_a_form_and_a_phrase_score(tmp_path):
     ]
     write_compounds(tmp_path / "compounds.tsv", found)
     assert read_compounds(tmp_path / "compounds.tsv") == found
-    assert [slot.noun for slot in choose_slots(found, NOUNS, 3)] == ["robin", "cat", "tree"]
-    assert [slot.words for slot in choose_slots(found, NOUNS, 1, ["modifier"])] == [("cat", "of", "oak")]
+    assert [target.noun for target in choose_targets(found, NOUNS, 3)] == ["robin", "cat", "tree"]
+    assert [target.words for target in choose_targets(found, NOUNS, 1, ["modifier"])] == [
+        ("cat", "of", "oak")
+    ]
 
 
 def test_prompts_are_the_papers_and_give_no_first_letter_away():
-    assert Slot(("civil", "defence"), 1).prompt("P0") == "civil defence . [SEP] civil [MASK] ."
-    assert Slot(("oak", "tree"), 0).prompt("P5") == "oak tree . [SEP] a [MASK] tree is an oak tree ."
-    assert len({Slot(("old", "oak"), 1).prompt(name) for name in PROMPTS}) == 9
+    assert Target(("civil", "defence"), 1).prompt("P0") == "civil defence . [SEP] civil [MASK] ."
+    assert Target(("oak", "tree"), 0).prompt("P5") == "oak tree . [SEP] a [MASK] tree is an oak tree ."
+    assert len({Target(("old", "oak"), 1).prompt(name) for name in PROMPTS}) == 9
 
 
 def test_comb_sum_adds_lists_scaled_from_0_to_1():
-    slots = [Slot(("red", "robin"), 1), Slot(("small", "robin"), 1)]
+    targets = [Target(("red", "robin"), 1), Target(("small", "robin"), 1)]
     lists = [[("bird", -1), ("cat", -2), ("dog", -5)], [("cat", -10), ("oak", -30)]]
-    assert comb_sum(slots, lists, 2) == {"robin": [("cat", 1.75), ("bird", 1)]}
+    assert comb_sum(targets, lists, 2) == {"robin": [("cat", 1.75), ("bird", 1)]}
 
 
 def test_whole_word_substitutes_include_words_of_several_tokens(checkpoint):
-    model, slots = lexprobe.load_model(checkpoint()), [Slot(("oak", "tree"), 1)]
+    model, targets = lexprobe.load_model(checkpoint()), [Target(("oak", "tree"), 1)]
 
     def words(whole_words):
-        [found] = substitutes(model, slots, [*NOUNS, "sparrow"], "P0", 10, whole_words=whole_words)
+        [found] = substitutes(model, targets, [*NOUNS, "sparrow"], "P0", 10, whole_words=whole_words)
         return {word for word, _ in found}
 
     assert words(False) == {"bird", "cat", "dog", "robin"} == words(True) - {"sparrow"} != words(True)
@@ -138,6 +178,24 @@ def test_static_pairs_are_reciprocal_neighbours(vectors, tmp_path):
     extraction = lexprobe.extract(tmp_path / "pairs.tsv", vectors=space, nouns=NOUNS, k=1)
     assert pairs_in(tmp_path / "pairs.tsv") == {("bird", "robin"), ("oak", "tree")}
     assert [stage.pairs for stage in extraction.stages] == [5, 2]
+
+
+def test_a_reused_out_keeps_the_earlier_pairs(vectors, tmp_path):
+    space, out = (
+        vectors(robin=(1, 0), bird=(1, 0.1), oak=(0, 1), tree=(-0.1, 1)),
+        tmp_path / "out" / "pairs.tsv",
+    )
+    for k in (1, 1, 3):
+        lexprobe.extract(out, vectors=(space,), nouns=NOUNS, k=k)
+    counts = {path.name: len(pairs_in(path)) for path in out.parent.iterdir()}
+    assert counts == {"pairs.old-1.tsv": 2, "pairs.tsv": 6}
+
+
+def test_only_training_needs_gensim(files, vectors, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
+    assert lexprobe.extract(vectors=vectors(robin=(1, 0), bird=(1, 1)), nouns=NOUNS).relations
+    with pytest.raises(LexprobeError, match="pip install gensim"):
+        lexprobe.extract(corpus=files / "corpus.txt", nouns=NOUNS)
 
 
 def test_a_corpus_and_a_model_give_fused_pairs(files, checkpoint, cli):

@@ -66,3 +66,9 @@ def test_it_is_scored_on_words_outside_its_vocabulary(module, task):
 def test_a_word_list_of_the_wrong_length_is_refused(module):
     with pytest.raises(LexprobeError, match="predicts 4 words, and 3 were listed"):
         CharacterLM(module, spell, WORDS[:3]).fill_mask(["a [MASK]"])
+
+
+def test_a_word_keeps_its_vowel_signs(module):
+    read = []
+    CharacterLM(module, lambda word: read.append(word) or spell(word), WORDS).fill_mask(["कुत्ता L'[MASK]-x"])
+    assert read == ["[CLS]", "कुत्ता", "l", "'", "[MASK]", "-", "x", "[SEP]"]

@@ -13,7 +13,8 @@ from lexprobe.models.tokens import Tokens
 from lexprobe.protocols import best_first
 from tokenizers import pre_tokenizers
 
-TEXT = "a an is of bird birds tree frog l' animal 狗 是一种 动物 植物 कुत्ता หมู่ Légume legume ice - cream ( ) . , 。"
+TEXT = "a an is of bird birds tree frog l' animal 狗 是一种 动物 植物 कुत्ता หมู่"
+TEXT += " Légume legume ice - cream ( ) . , 。"
 PARTS = ["bird", "tree", "oak", "ice", "cream", "musical", "tool", "cat", "zq", "x", "fish", "u.s."]
 PROMPTS = ["a robin is a [MASK].", "a [MASK], such as oak.", "[MASK] is a tree", "oak [SEP] a cat:[MASK]"]
 

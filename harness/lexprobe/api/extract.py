@@ -1,149 +1,101 @@
-"""`lexprobe.extract` and `lexprobe.inject`: from models' names to pairs, and to new weights."""
+"""`lexprobe.extract`: from models and a corpus to pairs of related nouns."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, TypeVar
-
-from pydantic import ValidationError
+from typing import Literal, Unpack, get_args
 
 from lexprobe.api.evaluate import load_model
-from lexprobe.errors import LexprobeError, invalid, unknown
-from lexprobe.evaluation.opening import locate_model
-from lexprobe.extraction import lexicon
+from lexprobe.api.settings import settings
+from lexprobe.errors import LexprobeError, unknown
 from lexprobe.extraction.accuracy import Accuracy, Extraction
-from lexprobe.extraction.compounds import Compound, find_compounds, read_compounds
-from lexprobe.extraction.corpus import Corpus
-from lexprobe.extraction.fusion import Masking, contextual_neighbours, fusion_steps
+from lexprobe.extraction.compounds import corpus_compounds, read_compounds
+from lexprobe.extraction.corpus import CorpusLike, as_corpus
+from lexprobe.extraction.fusion import Masking, fusion_steps
 from lexprobe.extraction.joined import joined_steps
-from lexprobe.extraction.pairs import Neighbours, check_output, static_neighbours
+from lexprobe.extraction.lexicon import Words, noun_list
+from lexprobe.extraction.outputs import output_file
 from lexprobe.extraction.word_vectors import VectorTraining, train_vectors
-from lexprobe.injection import injecting as lexfit
 from lexprobe.inputs.relations import write_relations
-from lexprobe.inputs.word_lists import read_words
 from lexprobe.models.cached import CachedModel
-from lexprobe.options import Options
-from lexprobe.records import Recipe, Record
-from lexprobe.submissions.submission import Submission
+from lexprobe.options import OptionKeywords
+from lexprobe.progress import notice
 
-R = TypeVar("R", bound=Record)
-Words = str | Path | Sequence[str]
-"""A list of words, or a file with one to a line."""
-
-METHODS = ("fusion", "joined")
-STATIC_K, CONTEXTUAL_K, JOINED_K = 3, 10, 12
-"""Few substitutes are reciprocal, so they need longer lists than static neighbours do."""
+ExtractionMethod = Literal["fusion", "joined"]
 
 
 def extract(
     out: str | Path | None = None,
     *,
-    model: Any = None,
-    vectors: Any = (),
-    corpus: Corpus | str | Path | Sequence[str | Path] | None = None,
+    model: object = None,
+    vectors: object = (),
+    corpus: CorpusLike | None = None,
     compounds: str | Path | None = None,
-    method: Literal["fusion", "joined"] = "fusion",
+    method: ExtractionMethod = "fusion",
     k: int | None = None,
     nouns: Words | None = None,
     adjectives: Words | None = None,
     weights: Sequence[float] = (),
-    masking: Mapping[str, Any] | None = None,
+    masking: Mapping[str, object] | None = None,
     split: str | None = None,
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> Extraction:
     """Find related nouns without any manual relation, and write them to `out`.
 
     `model` fills masks and `vectors` is one model that embeds, or several; each is what `evaluate` takes.
     `masking` has fields of `Masking`, and `options` of `Options`. docs/injection.md explains the methods.
     """
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
+    sources = _listed(vectors)
+    text = None if corpus is None else as_corpus(corpus)
+    masks_compounds = method == "fusion" and model is not None
+    if method not in get_args(ExtractionMethod):
+        raise unknown("method", method, get_args(ExtractionMethod))
     if k is not None and k < 1:
         raise LexprobeError(f"k must be at least 1, not {k}.")
-    sources = list(vectors) if isinstance(vectors, list) or vectors == () else [vectors]
-    if corpus is not None and not isinstance(corpus, Corpus):
-        corpus = Corpus([corpus] if isinstance(corpus, str | Path) else corpus)
-    if not (sources or corpus or model is not None):
+    if not (sources or text or model is not None):
         raise LexprobeError("there is nothing to extract from. Give --corpus, --vectors or --model.")
     if weights and (method != "joined" or len(weights) != len(sources) or not min(weights) > 0):
         raise LexprobeError("--weight goes with --method joined: give one above 0 for each --vectors.")
-    if compounds and (model is None or method == "joined"):
+    if compounds and not masks_compounds:
         raise LexprobeError("--compounds is for the contextual step. Give --model, and --method fusion.")
-    if method == "fusion" and model is not None and not (corpus or compounds):
+    if masks_compounds and not (text or compounds):
         raise LexprobeError(
             "--model needs compounds to mask. Give --corpus or --compounds, or --method joined."
         )
-    how = settings(Masking, masking or {})
-    if out:
-        check_output(Path(out), [*sources, *(corpus.sources if corpus else ()), compounds, nouns, adjectives])
-    accuracy, words = Accuracy(split), noun_list(nouns)
-    asked = None if model is None else masked_model(model, options)
-    spaces = [served(source, options) for source in sources]
-    found: list[Compound] = []
-    if compounds:
-        found = read_compounds(Path(compounds))
-    elif corpus and asked and method == "fusion":
-        found = compounds_of(corpus, words, adjectives)
+    masking_settings = settings(Masking, masking or {})
+    if text and sources and (compounds or not masks_compounds):
+        notice("The corpus is not read: --vectors stands in for its vectors, and no compounds are needed.")
+    if masking_settings != Masking() and not masks_compounds:
+        notice("The settings for masking have no effect without --model and --method fusion.")
 
-    with TemporaryDirectory() as scratch:
-        if corpus and not spaces:
-            train_vectors(corpus, trained := Path(scratch, "skip-gram.bin"), VectorTraining())
+    with ExitStack() as stack:
+        inputs = [model, *sources, *(text.sources if text else ()), compounds, nouns, adjectives]
+        draft = stack.enter_context(output_file(out, inputs)) if out else None
+        accuracy, words = Accuracy(split), noun_list(nouns)
+        masked_lm = None if model is None else masked_model(model, options)
+        spaces = [load_model(source, **options) for source in sources]
+        found = read_compounds(Path(compounds)) if compounds else []
+        if text and masks_compounds and not compounds:
+            found = corpus_compounds(text, words, adjectives)
+        if text and not spaces:
+            trained = Path(stack.enter_context(TemporaryDirectory()), "skip-gram.bin")
+            train_vectors(text, trained, VectorTraining())
             spaces = [load_model(trained, cache=False)]
         if method == "joined":
-            steps = joined_steps(
-                asked, list(zip(spaces, weights or [1] * len(spaces), strict=True)), words, k or JOINED_K
-            )
+            steps = joined_steps(masked_lm, spaces, weights, words, k)
         else:
-            names = ["static"] if len(spaces) == 1 else [f"static {n}" for n in range(1, len(spaces) + 1)]
-            neighbours: dict[str, Neighbours] = {
-                name: static_neighbours(space, words, k or STATIC_K)
-                for name, space in zip(names, spaces, strict=True)
-            }
-            if asked:
-                neighbours["contextual"] = contextual_neighbours(asked, found, words, how, k or CONTEXTUAL_K)
-            steps = fusion_steps(neighbours)
-    *_, relations = steps.values()
-    if not relations:
-        raise LexprobeError("no pairs were found. Check that the corpus and the models have the --nouns.")
-    if out:
-        write_relations(Path(out), relations)
+            steps = fusion_steps(masked_lm, spaces, found, masking_settings, words, k)
+        *_, relations = steps.values()
+        if not relations:
+            raise LexprobeError("no pairs were found. Check that the corpus and the models have the --nouns.")
+        if draft:
+            write_relations(draft, relations)
     return Extraction(relations, accuracy.stages(steps))
 
 
-def inject(
-    model: str | Path,
-    relations: str | Path,
-    out: str | Path,
-    *,
-    revision: str | None = None,
-    device: str | None = None,
-    columns: Sequence[str] | None = None,
-    **recipe: Any,
-) -> Path:
-    """Train a Hub model, a checkpoint folder or a submission on a table of pairs, into the folder `out`.
-
-    `recipe` has fields of `Recipe`, such as epochs and seed. A stopped run resumes when called again.
-    """
-    how = settings(Recipe, {**recipe, "relations": str(relations)})
-    options = Options(device=device)
-    _, base = locate_model(
-        Submission.find(model, options.submissions).changed(revision=revision), options, ExitStack()
-    )
-    lexfit.inject(
-        base.source, Path(relations), Path(out), how, revision=base.revision, device=device, columns=columns
-    )
-    return Path(out)
-
-
-def served(model: Any, options: Mapping[str, Any]) -> CachedModel:
-    if isinstance(model, str | Path):
-        return load_model(model, **options)
-    return load_model(model, **options)
-
-
-def masked_model(model: Any, options: Mapping[str, Any]) -> CachedModel:
-    found = served(model, options)
+def masked_model(model: object, options: OptionKeywords) -> CachedModel:
+    found = load_model(model, **options)
     if found.kind != "masked-lm":
         raise LexprobeError(
             f"{found.name} is no masked LM, so it gives no substitutes. Give it as --vectors."
@@ -151,27 +103,8 @@ def masked_model(model: Any, options: Mapping[str, Any]) -> CachedModel:
     return found
 
 
-def noun_list(nouns: Words | None) -> Sequence[str]:
-    return lexicon.common_nouns() if nouns is None else _listed(nouns)
-
-
-def compounds_of(corpus: Corpus, nouns: Sequence[str], adjectives: Words | None) -> list[Compound]:
-    modifiers = lexicon.adjectives() if adjectives is None else _listed(adjectives)
-    found = find_compounds(corpus.paragraphs(), nouns, modifiers)
-    if not found:
-        raise LexprobeError("no compound of the nouns occurs three times in the corpus. Add text or --nouns.")
-    return found
-
-
-def settings(record: type[R], fields: Mapping[str, Any]) -> R:
-    """A record from those of `fields` that are not None."""
-    if strangers := fields.keys() - record.model_fields.keys():
-        raise unknown("setting", min(strangers), record.model_fields)
-    try:
-        return record.model_validate({key: value for key, value in fields.items() if value is not None})
-    except ValidationError as error:
-        raise invalid(error) from None
-
-
-def _listed(words: Words) -> list[str]:
-    return sorted(set(read_words(Path(words)) if isinstance(words, str | Path) else words))
+def _listed(vectors: object) -> list[object]:
+    """A tuple of anything but names is one model with its tokenizer."""
+    if isinstance(vectors, tuple) and all(isinstance(each, str | Path) for each in vectors):
+        return list(vectors)
+    return vectors if isinstance(vectors, list) else [vectors]

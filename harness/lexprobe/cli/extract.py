@@ -10,15 +10,17 @@ from typer import Argument, Context, Option, Typer
 
 from lexprobe.cli import options as o
 from lexprobe.errors import LexprobeError
+from lexprobe.options import OptionKeywords
 
 if TYPE_CHECKING:
     from lexprobe.extraction.accuracy import Stage
+    from lexprobe.extraction.corpus import Corpus
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, subcommand_metavar="[STEP ...]")
 
-_CORPUS_HELP = "Text files, compressed or not, or their folder; or a Hub data set as ID or ID:CONFIG."
+_CORPUS_HELP = "Text or JSON lines, compressed or not, or their folder; or a Hub data set as ID[:CONFIG]."
 Corpora = Annotated[list[str], Argument(metavar="CORPUS...", help=_CORPUS_HELP)]
-Column = Annotated[str, Option(help="The column of a Hub data set that holds its text.")]
+Column = Annotated[str, Option(help="The column or JSON key that holds the corpus's text.")]
 Paragraphs = Annotated[int | None, Option(min=1, help="Read only this many paragraphs of the corpus.")]
 Nouns = Annotated[Path | None, Option(help="A noun to a line. Default: the 20,000 of wordnet-neighbours.")]
 Adjectives = Annotated[Path | None, Option(help="An adjective to a line. Default: WordNet's, through nltk.")]
@@ -77,14 +79,13 @@ def extract(
         return
     if out is None:
         raise LexprobeError("name the table of pairs to write, as in --out pairs.tsv.")
-    from lexprobe.api import extract as enriching
-    from lexprobe.extraction.corpus import Corpus
+    from lexprobe.api.extract import extract
 
-    extraction = enriching.extract(
+    extraction = extract(
         out,
         model=model,
         vectors=vectors or [],
-        corpus=Corpus(corpus, column, paragraphs) if corpus else None,
+        corpus=_corpus(corpus, column, paragraphs) if corpus else None,
         compounds=compounds,
         method=method,
         k=k,
@@ -122,15 +123,11 @@ def vectors(
     paragraphs: Paragraphs = None,
 ) -> None:
     """Train static vectors on a corpus."""
-    from lexprobe.api.extract import settings
-    from lexprobe.extraction.corpus import Corpus
-    from lexprobe.extraction.pairs import check_output
-    from lexprobe.extraction.word_vectors import VectorTraining, train_vectors
+    from lexprobe.api.extract_steps import extract_vectors
 
     sizes = {"dimensions": dimensions, "epochs": epochs, "window": window, "min_count": min_count}
-    training = settings(VectorTraining, {"algorithm": algorithm, "seed": seed, "threads": threads, **sizes})
-    check_output(out, corpus)
-    train_vectors(Corpus(corpus, column, paragraphs), out, training)
+    text = _corpus(corpus, column, paragraphs)
+    extract_vectors(text, out, algorithm=algorithm, seed=seed, threads=threads, **sizes)
 
 
 @app.command()
@@ -146,20 +143,14 @@ def averaged(
     paragraphs: Paragraphs = None,
     device: o.Device = None,
     precision: o.Precision = "float32",
+    trust_code: o.TrustCode = False,
 ) -> None:
     """Write a transformer's vectors for words, averaged over their contexts in a corpus."""
-    from lexprobe.api.evaluate import load_model
-    from lexprobe.api.extract import noun_list
-    from lexprobe.extraction import averaged as averaging
-    from lexprobe.extraction.corpus import Corpus
-    from lexprobe.extraction.pairs import check_output
-    from lexprobe.extraction.word_vectors import write_vectors
+    from lexprobe.api.extract_steps import extract_averaged
 
-    check_output(out, [*corpus, words])
-    wanted = noun_list(words)
-    served = load_model(model, layer=layer, device=device, precision=precision)
-    found = averaging.find_contexts(Corpus(corpus, column, paragraphs).paragraphs(), wanted, contexts, window)
-    write_vectors(out, list(found), averaging.averaged(served.backend, found, layer))
+    text = _corpus(corpus, column, paragraphs)
+    options: OptionKeywords = {"device": device, "precision": precision, "trust_code": trust_code}
+    extract_averaged(model, text, out, layer=layer, contexts=contexts, window=window, words=words, **options)
 
 
 @app.command()
@@ -171,14 +162,9 @@ def nouns(
     paragraphs: Paragraphs = None,
 ) -> None:
     """List a corpus's commonest WordNet nouns, for --nouns."""
-    from lexprobe.extraction.corpus import Corpus
-    from lexprobe.extraction.lexicon import corpus_nouns
-    from lexprobe.extraction.pairs import check_output
-    from lexprobe.files import write_atomically
+    from lexprobe.api.extract_steps import extract_nouns
 
-    check_output(out, corpus)
-    found = corpus_nouns(Corpus(corpus, column, paragraphs).paragraphs(), count)
-    write_atomically(out, "".join(f"{noun}\n" for noun in found))
+    extract_nouns(_corpus(corpus, column, paragraphs), out, count=count)
 
 
 @app.command()
@@ -191,13 +177,9 @@ def compounds(
     paragraphs: Paragraphs = None,
 ) -> None:
     """List a corpus's nominal compounds by phrase score, for --compounds."""
-    from lexprobe.api.extract import compounds_of, noun_list
-    from lexprobe.extraction.compounds import write_compounds
-    from lexprobe.extraction.corpus import Corpus
-    from lexprobe.extraction.pairs import check_output
+    from lexprobe.api.extract_steps import extract_compounds
 
-    check_output(out, [*corpus, nouns, adjectives])
-    write_compounds(out, compounds_of(Corpus(corpus, column, paragraphs), noun_list(nouns), adjectives))
+    extract_compounds(_corpus(corpus, column, paragraphs), out, nouns=nouns, adjectives=adjectives)
 
 
 @app.command()
@@ -215,30 +197,21 @@ def prompts(
     trust_code: o.TrustCode = False,
 ) -> None:
     """Compare the prompts, the masked noun and the compounds' forms by the first substitute's accuracy."""
-    from lexprobe.api.extract import masked_model, noun_list, settings
-    from lexprobe.extraction.accuracy import Accuracy
-    from lexprobe.extraction.compounds import read_compounds
-    from lexprobe.extraction.contextual import PROMPTS
-    from lexprobe.extraction.fusion import Masking
-    from lexprobe.extraction.prompt_study import study_prompts
+    from lexprobe.api.extract_steps import compare_prompts
 
-    names = [settings(Masking, {"prompt": name}).prompt for name in prompt or PROMPTS]
-    accuracy, found = Accuracy(split), read_compounds(compounds)
-    served = masked_model(model, {"device": device, "precision": precision, "trust_code": trust_code})
-    steps = study_prompts(served, found, noun_list(nouns), names, sample, whole_words=whole_words)
-    _print_stages(accuracy.stages(steps), as_json)
+    options: OptionKeywords = {"device": device, "precision": precision, "trust_code": trust_code}
+    stages = compare_prompts(
+        model, compounds, prompt, sample=sample, whole_words=whole_words, nouns=nouns, split=split, **options
+    )
+    _print_stages(stages, as_json)
 
 
 @app.command()
 def synonyms(out: Out, nouns: Nouns = None) -> None:
     """Write WordNet's synonyms. People made them, so a model injected with them is supervised."""
-    from lexprobe.api.extract import noun_list
-    from lexprobe.extraction import lexicon
-    from lexprobe.extraction.pairs import check_output
-    from lexprobe.inputs.relations import write_relations
+    from lexprobe.api.extract_steps import extract_synonyms
 
-    check_output(out, [nouns])
-    write_relations(out, lexicon.synonyms(noun_list(nouns)))
+    extract_synonyms(out, nouns=nouns)
 
 
 @app.command()
@@ -246,11 +219,15 @@ def control(
     relations: Annotated[Path, Argument(metavar="RELATIONS", help="A table of pairs.")], out: Out
 ) -> None:
     """Pair each word of a table with itself, to see what training does without any relation."""
-    from lexprobe.extraction.pairs import check_output, with_themselves
-    from lexprobe.inputs.relations import read_relations, write_relations
+    from lexprobe.api.extract_steps import extract_control
 
-    check_output(out, [relations])
-    write_relations(out, with_themselves(read_relations(relations)))
+    extract_control(relations, out)
+
+
+def _corpus(sources: list[str], column: str, paragraphs: int | None) -> "Corpus":
+    from lexprobe.extraction.corpus import Corpus
+
+    return Corpus(sources, column, paragraphs)
 
 
 def _print_stages(stages: Sequence["Stage"], as_json: bool) -> None:

@@ -31,16 +31,18 @@ def inject(
     columns: Annotated[str | None, Option(help="The table's own headers, as in term,synonym.")] = None,
     revision: Annotated[str | None, Option(help="The Hub commit of MODEL.")] = None,
     device: o.Device = None,
+    trust_code: o.TrustCode = False,
 ) -> None:
     """Train an encoder on pairs of related words. A stopped run resumes when the command is repeated."""
-    from lexprobe.api import extract as enriching
+    from lexprobe.api.inject import inject
 
-    enriching.inject(
+    inject(
         model,
         relations,
         out,
         revision=revision,
         device=device,
+        trust_code=trust_code,
         columns=o.column_names(columns),
         epochs=epochs,
         seed=seed,

@@ -1,143 +1,121 @@
-"""One model's calls, shared out over the workers that the cluster lends it."""
+"""One model's calls as Dask tasks. Dask places them, and runs them again when a worker is lost."""
 
-import os
 import pickle
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import cloudpickle
+from distributed import KilledWorker
 
-from lexprobe.cluster import worker as remote
-from lexprobe.cluster.pool import POLL_SECONDS, Pool
-from lexprobe.errors import LexprobeError
+from lexprobe.cluster.pool import SCHEDULER_LOST, WAKE_SECONDS, Pool
+from lexprobe.cluster.worker import Shipment, serve
+from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.identity import model_files
-from lexprobe.models.loaded import Loader
+from lexprobe.models.loaded import LoadedModel, Loader
 from lexprobe.models.spec import ModelSpec
-from lexprobe.progress import notice
+from lexprobe.user_code import code_files
 
 T = TypeVar("T")
 
-_ATTEMPTS = 4
 _PIECE_BYTES = 8 * 2**20
-_MOST_WORKERS = 1024
 
 
 class ClusterBackend:
-    """A worker takes one call at a time. A call whose worker is lost goes to another."""
-
     def __init__(self, pool: Pool, spec: ModelSpec, loader: Loader) -> None:
         try:
-            cloudpickle.dumps(loader)
+            self._pickled_loader = cloudpickle.dumps(loader)
         except (pickle.PicklingError, TypeError) as error:
             raise LexprobeError(
                 f"{spec.source} can't be sent to a worker ({error}). Put a function that makes it in a file, "
                 "and name that as file.py:function."
             ) from error
-        self._pool, self._spec, self._loader = pool, spec, loader
-        self._threads = ThreadPoolExecutor(_MOST_WORKERS)
-        self._change = threading.Condition()
-        self._busy: set[str] = set()
-        self._seated: set[str] = set()
+        self._pool, self._spec, self._name = pool, spec, pool.new_name()
+        self._is_published = False
+        self._started: set[str] = set()
 
     @property
     def width(self) -> int:
-        return max(1, len(self._pool.share(self)))
+        return len(self._workers())
 
     def start(self) -> None:
-        if not self._seated.issuperset(self._pool.share(self) or [""]):
+        if not self._started.issuperset(workers := self._workers()):
             self.survey(bool)
+            self._started.update(workers)
 
-    def run(self, calls: Iterable[Callable[[Any], Any]]) -> Iterator[Any]:
-        flying: deque[Future[Any]] = deque()
+    def run(self, calls: Iterable[Callable[[LoadedModel], T]]) -> Iterator[T]:
+        calls = iter(calls)
+        pending: deque[Future[bytes]] = deque()
         try:
-            for call in calls:
-                flying.append(self._threads.submit(self._anywhere, call))
-                # Enough calls ahead that no worker waits, and few enough that outputs don't pile up.
-                while len(flying) >= 2 * self.width:
-                    yield flying.popleft().result()
-            while flying:
-                yield flying.popleft().result()
+            while True:
+                running, workers = [future for future in pending if not future.done()], self._workers()
+                is_next_done = bool(pending) and pending[0] not in running
+                # One call a worker, or Dask would move the second to another model's idle worker.
+                room = min(len(workers) - len(running), 2 * len(workers) - len(pending))
+                submitted = [self._submit(call, workers) for call in islice(calls, max(0, room))]
+                pending += submitted
+                if not pending:
+                    return
+                if is_next_done:
+                    yield self._output(pending.popleft())
+                else:
+                    wait(running + submitted, WAKE_SECONDS, FIRST_COMPLETED)
         finally:
-            for future in flying:
+            for future in pending:
                 future.cancel()
 
-    def survey(self, probe: Callable[[Any], T]) -> list[T]:
-        def visit(worker: str) -> list[T]:
-            with suppress(remote.Vacant), self._turn(worker):
-                return [self._serve(worker, probe)]
-            return []
-
-        found = [each for some in self._threads.map(visit, self._pool.share(self)) for each in some]
-        return found or [self._threads.submit(self._anywhere, probe).result()]
+    def survey(self, call: Callable[[LoadedModel], T]) -> list[T]:
+        futures = [self._submit(call, [worker]) for worker in self._workers()]
+        while wait(futures, WAKE_SECONDS).not_done:
+            self._workers()  # It raises when the run has ended.
+        return [self._output(future) for future in futures]
 
     def close(self) -> None:
-        self._seated.clear()
-        self._pool.release(self)
+        self._is_published, self._started = False, set()
+        self._pool.release(self._name)
 
-    def _anywhere(self, action: Callable[[Any], T]) -> T:
-        for _ in range(_ATTEMPTS):
-            with suppress(remote.Vacant), self._turn() as worker:
-                return self._serve(worker, action)
-        raise LexprobeError(
-            f"{_ATTEMPTS} workers in a row were lost on one batch of {Path(self._spec.source).name}, perhaps "
-            "for want of memory. Give each worker more, or lower --batch-size."
-        )
+    def _workers(self) -> list[str]:
+        return self._pool.workers_for(self._name)
 
-    @contextmanager
-    def _turn(self, wanted: str | None = None) -> Iterator[str]:
-        """Wait for an idle worker, or for the wanted one, and keep it."""
-        with self._change:
-            while True:
-                share = [wanted] if wanted else self._pool.share(self)
-                if idle := [worker for worker in share if worker not in self._busy]:
-                    break
-                self._change.wait(POLL_SECONDS)
-            worker = max(idle, key=self._seated.__contains__)
-            self._busy.add(worker)
+    def _submit(self, call: Callable[[LoadedModel], object], workers: list[str]) -> Future[bytes]:
+        """Other workers are allowed, so that the call outlives these."""
+        if not self._is_published:
+            self._publish()
+        client = self._pool.client
+        executor = client.get_executor(pure=False, workers=workers, allow_other_workers=True)
+        future: Future[bytes] = executor.submit(partial(serve, client.id, self._name, call))
+        return future
+
+    def _output(self, future: Future[bytes]) -> Any:
         try:
-            yield worker
-        except remote.Vacant:
-            notice(f"The worker at {worker} was lost, and its work is done again.")
-            self._seated.discard(worker)
-            self._pool.look_again()
-            raise
-        finally:
-            with self._change:
-                self._busy.discard(worker)
-                self._change.notify_all()
+            return pickle.loads(future.result())
+        except CancelledError as error:
+            raise UnavailableError(SCHEDULER_LOST) from error
+        except KilledWorker as error:
+            raise LexprobeError(
+                f"{error.allowed_failures + 1} workers in a row were lost on one batch of "
+                f"{Path(self._spec.source).name}, perhaps for want of memory. Give each worker more, "
+                "or lower --batch-size."
+            ) from error
 
-    def _serve(self, worker: str, action: Callable[[Any], T]) -> T:
-        if worker not in self._seated:
-            self._seat(worker)
-            self._seated.add(worker)
-        output: T = pickle.loads(self._pool.on(worker, remote.serve, action))
-        return output
-
-    def _seat(self, worker: str) -> None:
-        on, spec = partial(self._pool.on, worker), self._spec
-        self._pool.check_version(worker)
-        on(remote.open_seat)
-        source = Path(os.path.abspath(spec.source))  # noqa: PTH100 (resolve() would rename a linked file)
-        files = [] if self._pool.is_local else _files_of(spec.origin, source)
-        for path in files:
+    def _publish(self) -> None:
+        """Leave the model on the scheduler, for every worker that comes to need it."""
+        client, source = self._pool.client, Path(self._spec.source).absolute()
+        files: dict[str, list[str]] = {}
+        for path in [] if self._pool.is_local else _files_of(self._spec.origin, source):
+            name = path.relative_to(source.parent).as_posix()
+            pieces = files[name] = []
             with path.open("rb") as file:
-                for offset in range(0, max(1, path.stat().st_size), _PIECE_BYTES):
-                    on(
-                        remote.receive,
-                        path.relative_to(source.parent).as_posix(),
-                        offset,
-                        file.read(_PIECE_BYTES),
-                    )
-        if files:
-            spec = replace(spec, source=source.name)
-        on(remote.load, self._loader, spec, bool(files), self._pool.rank(worker))
+                while piece := file.read(_PIECE_BYTES):
+                    pieces.append(f"{self._name}/{name}/{len(pieces)}")
+                    client.publish_dataset(piece, name=pieces[-1], override=True)
+        shipment = Shipment(self._spec, self._pickled_loader, files)
+        client.publish_dataset(pickle.dumps(shipment), name=self._name)
+        self._is_published = True
 
 
 def _files_of(origin: str, source: Path) -> list[Path]:
@@ -145,5 +123,5 @@ def _files_of(origin: str, source: Path) -> list[Path]:
     if origin == "folder":
         return model_files(source)
     if origin == "code" and ".py:" in source.name:
-        return [source.with_name(source.name.rpartition(":")[0])]
+        return [path for path in code_files(str(source)) if path.is_relative_to(source.parent)]
     return [source] if origin == "vectors" else []

@@ -70,7 +70,7 @@ def open_cluster(options: Options) -> Iterator[Cluster]:
                 "and give the address that it prints, such as tcp://HOST:8786."
             ) from error
         pool = Pool(client, is_local=bool(options.workers))
-        stack.callback(pool.stop)
+        stack.callback(pool.close)
         yield Cluster(pool, partial(ClusterBackend, pool))
 
 

@@ -1,56 +1,66 @@
-"""A scheduler's workers, each lent to one model at a time."""
+"""Which workers serve which model. Loading a model is slow, so a worker stays with one until it is done."""
 
-import asyncio
 import threading
-from collections.abc import Callable, Iterator, Sequence
+import time
+import uuid
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from functools import partial
+from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
-from itertools import count
-from time import monotonic
-from typing import Any, TypeVar
+from math import ceil
+from typing import TypeVar
 
-from distributed import Client, KilledWorker
-from distributed.comm.addressing import get_address_host
+from distributed import Client, Scheduler
 
-from lexprobe.cluster.worker import Vacant, vacate
+from lexprobe.cluster.worker import unload
 from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.progress import notice
 
 T = TypeVar("T")
 
-POLL_SECONDS = 0.25
-_RELEASE_SECONDS = 2
+WAKE_SECONDS = 0.25
+"""How long a thread waits before it looks for new workers, or for the end of the run."""
+SCHEDULER_LOST = (
+    "the scheduler stopped answering. Start it and run this again: finished work is in the cache."
+)
+_UNLOAD_SECONDS = 2
 _VERSION = version("lexprobe")
 
 
 class Pool:
     def __init__(self, client: Client, *, is_local: bool) -> None:
-        self.is_local = is_local
-        self._client = client
+        self.client, self.is_local = client, is_local
         self._lock = threading.RLock()
-        self._ranks: dict[str, int] = {}
-        """The living workers, each with its number among those of its machine."""
-        self._looked = -POLL_SECONDS
-        self._holders: dict[str, object] = {}
+        self._models: dict[str, str | None] = {}
+        """By each living worker's address, the name of the model that it serves."""
         self._unfinished = 1
-        """The models that have workers or are still to get some."""
+        """How many models have workers, or are still to get some."""
         self._stopped = self._said_waiting = False
-        _check_version("the scheduler", lambda: client.run_on_scheduler(version, "lexprobe"))
+        try:
+            _check_version("the scheduler", client.run_on_scheduler(version, "lexprobe"))
+        except PackageNotFoundError as error:
+            _check_version("the scheduler", error)
+        # A run that was killed has left its model behind.
+        published = self._published()
+        living = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.clients))
+        self._remove([name for name in published if name.split("/")[1] not in living])
+
+    def new_name(self) -> str:
+        """For a model. The names of its data sets on the scheduler begin with it."""
+        return f"lexprobe/{self.client.id}/{uuid.uuid4().hex}"
 
     def map(self, jobs: Sequence[Callable[[], T]]) -> list[T]:
         """Run a job per model, as many at once as there are workers. The first error stops them all."""
         futures: list[Future[T]] = []
         running: set[Future[T]] = set()
-        with ThreadPoolExecutor(len(jobs)) as threads:
+        with ThreadPoolExecutor(max(1, len(jobs))) as threads:
             try:
                 while running or len(futures) < len(jobs):
                     self._unfinished = len(jobs) - len(futures) + len(running)
                     while len(futures) < len(jobs) and len(running) < max(1, len(self._living())):
                         futures.append(threads.submit(jobs[len(futures)]))
                         running.add(futures[-1])
-                    done, running = wait(running, POLL_SECONDS, FIRST_COMPLETED)
+                    done, running = wait(running, WAKE_SECONDS, FIRST_COMPLETED)
                     for future in done:
                         future.result()
             except BaseException:
@@ -58,122 +68,80 @@ class Pool:
                 raise
         return [future.result() for future in futures]
 
-    def share(self, holder: object) -> list[str]:
-        """The workers lent to `holder`, topped up from the free ones to an even share."""
-        with self._lock:
-            living = self._living()
-            own = self._lent_to(holder)
-            free = [worker for worker in living if worker not in self._holders]
-            without = max(0, self._unfinished - len({*self._holders.values(), holder}))
-            wanted = min(-(-len(living) // self._unfinished) - len(own), len(free) - without)
-            taken = free[: max(wanted, 0 if own else 1)]
-            self._holders |= dict.fromkeys(taken, holder)
-            return own + taken
+    def workers_for(self, model: str) -> list[str]:
+        """Its workers, topped up from the free ones to an even share. It waits for at least one."""
+        while True:
+            with self._lock:
+                living = self._living()
+                kept = [worker for worker in living if self._models[worker] == model]
+                free = [worker for worker in living if self._models[worker] is None]
+                unserved = max(0, self._unfinished - len({*self._models.values(), model} - {None}))
+                wanted = min(ceil(len(living) / self._unfinished) - len(kept), len(free) - unserved)
+                taken = free[: max(wanted, 0 if kept else 1)]
+                self._models.update(dict.fromkeys(taken, model))
+            if kept or taken:
+                return kept + taken
+            time.sleep(WAKE_SECONDS)
 
-    def release(self, holder: object) -> None:
-        """Free its model on each of its workers, without waiting long for one that may be dead."""
+    def release(self, prefix: str) -> None:
+        """Free the workers and the data sets of the models whose names begin so."""
+        if self.client.status == "running":
+            with suppress(OSError):
+                self._remove([name for name in self._published() if name.startswith(prefix)])
         with self._lock:
-            own = self._lent_to(holder)
-        if own and self._client.status == "running":
-            freeing = partial(self._client.run, vacate, self._client.id, workers=own, on_error="ignore")
-            wait([self._begin(freeing)], _RELEASE_SECONDS)
-        with self._lock:
-            self._holders = {worker: its for worker, its in self._holders.items() if its is not holder}
+            self._models |= {
+                w: None for w, model in self._models.items() if model and model.startswith(prefix)
+            }
 
-    def stop(self) -> None:
-        """Calls that are still waiting give up."""
+    def close(self) -> None:
         self._stopped = True
-        for holder in set(self._holders.values()):
-            self.release(holder)
+        self.release(f"lexprobe/{self.client.id}/")
 
-    def on(self, worker: str, function: Callable[..., T], *arguments: Any) -> T:
-        """Run a function of cluster_worker on this client's seat. Raises Vacant if the worker is lost."""
-        return self._result(worker, partial(function, self._client.id, *arguments))
+    def _published(self) -> list[str]:
+        return [name for name in self.client.list_datasets() if str(name).startswith("lexprobe/")]
 
-    def check_version(self, worker: str) -> None:
-        _check_version(f"the worker at {worker}", lambda: self._result(worker, partial(version, "lexprobe")))
-
-    def rank(self, worker: str) -> int:
-        return self._ranks.get(worker, 0)
-
-    def look_again(self) -> None:
-        self._looked = -POLL_SECONDS
-
-    def _lent_to(self, holder: object) -> list[str]:
-        return [worker for worker, its in self._holders.items() if its is holder]
-
-    def _begin(self, request: Callable[[], Any]) -> Future[Any]:
-        """Make one of the client's blocking calls in its event loop, where it doesn't block."""
-
-        async def make() -> Any:
-            return await request()
-
-        loop: Any = self._client.loop
-        return asyncio.run_coroutine_threadsafe(make(), loop.asyncio_loop)
-
-    def _result(self, worker: str, task: Callable[[], T]) -> T:
-        with self._connected():
-            future = self._client.submit(task, pure=False, workers=[worker])
-        # A task bound to a dead worker would wait for ever, so it is awaited where we can give up on it.
-        fetching = self._begin(future.result)
-        try:
-            while not wait([fetching], POLL_SECONDS).done:
-                if worker not in self._living():
-                    raise Vacant
-            output: T = fetching.result()
-        except KilledWorker as error:
-            raise Vacant from error
-        except CancelledError as error:
-            raise _scheduler_lost() from error
-        finally:
-            fetching.cancel()
-            future.release()
-        return output
+    def _remove(self, names: list[str]) -> None:
+        for name in names:
+            self.client.unpublish_dataset(name)
+        if names:
+            with suppress(TimeoutError):  # A worker may be dead without the scheduler knowing it yet.
+                self.client.sync(
+                    self.client.run, unload, names, on_error="ignore", callback_timeout=_UNLOAD_SECONDS
+                )
 
     def _living(self) -> list[str]:
         with self._lock:
             if self._stopped:
                 raise CancelledError
-            if monotonic() - self._looked >= POLL_SECONDS:
-                with self._connected():
-                    self._note(list(self._client.nthreads()))
-                self._looked = monotonic()
-            return list(self._ranks)
+            workers = self._addresses()
+            for worker in self._models.keys() - workers:
+                notice(f"The worker at {worker} was lost, and its work is done again.")
+            if joined := [worker for worker in workers if worker not in self._models]:
+                versions = self.client.run(version, "lexprobe", workers=joined, on_error="return")
+                for worker, found in versions.items():
+                    _check_version(f"the worker at {worker}", found)
+            self._models = {worker: self._models.get(worker) for worker in workers}
+            if not (workers or self._said_waiting):
+                notice("The scheduler has no workers. Waiting for one.")
+            self._said_waiting = not workers
+            return workers
 
-    def _note(self, workers: Sequence[str]) -> None:
-        """A new worker takes its machine's lowest free number, and so the GPU of the one that it replaces."""
-        self._holders = {worker: its for worker, its in self._holders.items() if worker in workers}
-        ranks = {worker: rank for worker, rank in self._ranks.items() if worker in workers}
-        for worker in sorted(set(workers) - ranks.keys()):
-            host = get_address_host(worker)
-            taken = {rank for other, rank in ranks.items() if get_address_host(other) == host}
-            ranks[worker] = next(rank for rank in count() if rank not in taken)
-        self._ranks = ranks
-        if not workers and not self._said_waiting:
-            notice("The scheduler has no workers. Waiting for one.")
-        self._said_waiting = not workers
-
-    @contextmanager
-    def _connected(self) -> Iterator[None]:
-        if self._client.status != "running":
-            raise _scheduler_lost()
-        try:
-            yield
-        except OSError as error:
-            raise _scheduler_lost() from error
+    def _addresses(self) -> list[str]:
+        if self.client.status == "running":
+            with suppress(OSError):
+                return list(self.client.run_on_scheduler(_living_workers))
+        raise UnavailableError(SCHEDULER_LOST)
 
 
-def _scheduler_lost() -> UnavailableError:
-    return UnavailableError(
-        "the scheduler stopped answering. Start it and run this again: finished work is in the cache."
-    )
+def _living_workers(dask_scheduler: Scheduler) -> list[str]:
+    """It also offers them the tasks that lost all their workers. Dask doesn't, when a new one joins."""
+    stranded = [task.key for task in dask_scheduler.unrunnable if task.loose_restrictions]
+    dask_scheduler.transitions(dict.fromkeys(stranded, "processing"), "lexprobe")
+    return list(dask_scheduler.workers)
 
 
-def _check_version(who: str, ask: Callable[[], str]) -> None:
-    """Another version's outputs would be cached as this one's."""
-    try:
-        found = f"lexprobe {ask()}"
-    except PackageNotFoundError:
-        found = "no lexprobe"
-    if found != f"lexprobe {_VERSION}":
-        raise LexprobeError(f"{who} has {found}. Install lexprobe {_VERSION} there too.")
+def _check_version(who: str, found: str | Exception) -> None:
+    """Another version's outputs would be cached as this one's. An OSError is from a worker that has died."""
+    if found != _VERSION and not isinstance(found, OSError):
+        installed = f"lexprobe {found}" if isinstance(found, str) else "no lexprobe"
+        raise LexprobeError(f"{who} has {installed}. Install lexprobe {_VERSION} there too.")

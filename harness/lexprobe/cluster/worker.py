@@ -1,94 +1,110 @@
-"""What runs in a Dask worker: a seat for one model, with the files that were sent for it."""
+"""What runs in a Dask worker. Any worker can take any call: it loads the model when it needs it."""
 
 import os
 import pickle
+import socket
 import threading
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import monotonic
-from typing import Any
 
-from distributed import get_worker
+from distributed import Worker, get_client, get_worker
+from filelock import BaseFileLock, FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
-from lexprobe.models.loaded import Loader
+from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.loading import locate
 from lexprobe.models.spec import ModelSpec
 
-_ABANDONED_AFTER = 600
-"""Seconds without a call after which another run may clear a seat. Its owner, if alive, loads again."""
+
+@dataclass(frozen=True)
+class Shipment:
+    """What a worker needs to load a model. It waits on the scheduler as a data set."""
+
+    spec: ModelSpec
+    pickled_loader: bytes
+    files: dict[str, list[str]]
+    """By each file's relative path, the data sets that hold its pieces."""
 
 
-class Vacant(Exception):
-    """The seat is gone: its worker died, or was started again."""
+@dataclass
+class HostedModel:
+    name: str
+    """That of its shipment's data set."""
+
+    @cached_property
+    def model(self) -> LoadedModel:
+        shipment: Shipment = pickle.loads(get_client().get_dataset(self.name))
+        spec = self._unpack(shipment) if shipment.files else shipment.spec
+        # Dask gives each process one thread for arithmetic. Here one call at a time has all of the worker's.
+        threads = get_worker().state.nthreads
+        os.environ["OMP_NUM_THREADS"] = str(threads)
+        if spec.is_checkpoint:
+            import torch
+
+            from lexprobe.models.devices import own_device
+
+            torch.set_num_threads(threads)
+            device = own_device(spec.options.device, _host(get_worker()).rank)
+            spec = replace(spec, options=replace(spec.options, device=device))
+        threadpool_limits(threads)
+        model: LoadedModel = pickle.loads(shipment.pickled_loader)(spec)
+        return model
+
+    def _unpack(self, shipment: Shipment) -> ModelSpec:
+        """The files are deleted when this object is."""
+        self._folder = TemporaryDirectory(prefix="lexprobe-", dir=get_worker().local_directory)
+        for name, pieces in shipment.files.items():
+            path = Path(self._folder.name, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("wb") as file:
+                file.writelines(get_client().get_dataset(piece) for piece in pieces)
+        spec = shipment.spec
+        found = locate(Path(spec.source).name, Path(self._folder.name), spec.revision)  # It checks the hash.
+        return replace(spec, source=found.source)
 
 
-class Seat:
-    def __init__(self) -> None:
-        self.files = TemporaryDirectory(prefix="lexprobe-", dir=get_worker().local_directory)
-        self.model: Any = None
-        self.used = monotonic()
-        self.lock = threading.Lock()
+@dataclass
+class Host:
+    """A worker's models: one for each client, so that two runs can share it."""
+
+    models: dict[str, HostedModel] = field(default_factory=dict)
+    busy: threading.Lock = field(default_factory=threading.Lock)
+    rank_lock: BaseFileLock | None = None
+
+    @cached_property
+    def rank(self) -> int:
+        """The lowest number that no other living worker of this machine has. It picks the worker's GPU."""
+        folder = Path(get_worker().local_directory).parent
+        for rank in count():
+            self.rank_lock = FileLock(folder / f"rank-{socket.gethostname()}-{rank}.lock", thread_local=False)
+            with suppress(Timeout):
+                self.rank_lock.acquire(blocking=False)
+                break
+        return rank
 
 
-_seats: dict[str, Seat] = {}
-"""By client, so that two runs can share a worker."""
-
-
-def open_seat(client: str) -> None:
-    for other, seat in list(_seats.items()):
-        if monotonic() - seat.used > _ABANDONED_AFTER and not seat.lock.locked():
-            vacate(other)
-    _seats[client] = Seat()
-
-
-def vacate(client: str) -> None:
-    _seats.pop(client, None)
-
-
-def receive(client: str, name: str, offset: int, piece: bytes) -> None:
-    path = Path(_seat(client).files.name, name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.touch()
-    with path.open("r+b") as file:
-        file.seek(offset)
-        file.write(piece)
-
-
-def load(client: str, loader: Loader, spec: ModelSpec, sent: bool, rank: int) -> None:
-    """With `sent`, the spec's source is among the seat's files. `rank` numbers the workers of one machine."""
-    seat = _seat(client)
-    if sent:  # Finding it again checks its hash.
-        spec = replace(spec, source=locate(spec.source, Path(seat.files.name), spec.revision).source)
-    # Dask gives each process one thread for arithmetic. Here one call at a time has all of the worker's.
-    threads = get_worker().state.nthreads
-    os.environ["OMP_NUM_THREADS"] = str(threads)
-    if spec.origin in ("hub", "folder"):
-        import torch
-
-        from lexprobe.models.devices import own_device
-
-        torch.set_num_threads(threads)
-        spec = replace(spec, options=replace(spec.options, device=own_device(spec.options.device, rank)))
-    threadpool_limits(threads)
-    with seat.lock:
-        seat.model = loader(spec)
-        seat.used = monotonic()
-
-
-def serve(client: str, action: Callable[[Any], Any]) -> bytes:
+def serve(client: str, name: str, call: Callable[[LoadedModel], object]) -> bytes:
     """Pickled here, since Dask would look through a long list entry by entry, and turn lists into tuples."""
-    seat = _seat(client)
-    with seat.lock:
-        output = action(seat.model)
-        seat.used = monotonic()
-    return pickle.dumps(output)
+    host = _host(get_worker())
+    with host.busy:
+        hosted = host.models.get(client)
+        if hosted is None or hosted.name != name:
+            hosted = host.models[client] = HostedModel(name)
+        return pickle.dumps(call(hosted.model))
 
 
-def _seat(client: str) -> Seat:
-    if (seat := _seats.get(client)) is None:
-        raise Vacant
-    seat.used = monotonic()
-    return seat
+def unload(names: Collection[str], dask_worker: Worker) -> None:
+    models = _host(dask_worker).models
+    for client, hosted in list(models.items()):
+        if hosted.name in names:
+            del models[client]
+
+
+def _host(worker: Worker) -> Host:
+    host: Host = worker.extensions.setdefault("lexprobe", Host())
+    return host

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from lexprobe.extraction.corpus import tokenise
+from lexprobe.errors import LexprobeError
+from lexprobe.extraction import lexicon
+from lexprobe.extraction.corpus import Corpus, tokenise
 from lexprobe.inputs.numbers import read_numbers
 from lexprobe.inputs.relations import write_table
 from lexprobe.inputs.tables import read_table
@@ -32,6 +34,16 @@ class Compound:
         if role == "head":
             return 1
         return 0 if self.form == "noun-noun" else None
+
+
+def corpus_compounds(
+    corpus: Corpus, nouns: Sequence[str], adjectives: lexicon.Words | None
+) -> list[Compound]:
+    modifiers = lexicon.adjectives() if adjectives is None else lexicon.listed(adjectives)
+    found = find_compounds(corpus.paragraphs(), nouns, modifiers)
+    if not found:
+        raise LexprobeError("no compound of the nouns occurs three times in the corpus. Add text or --nouns.")
+    return found
 
 
 def find_compounds(

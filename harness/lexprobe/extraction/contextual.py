@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from lexprobe import english
+from lexprobe.english import article
 from lexprobe.extraction.compounds import Compound, Form, Role, best_score_first
 from lexprobe.extraction.pairs import Neighbours
 from lexprobe.methods.whole_words import rank_candidates
@@ -24,11 +24,12 @@ PROMPTS: dict[Prompt, str] = {
     "P8": "{term} . [SEP] {a_masked} or {a_term} .",
 }
 _ENTRIES_SEARCHED = 100
+_PROMPTS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Slot:
-    """One noun of a compound."""
+class Target:
+    """One noun of a compound, for the model to replace."""
 
     words: tuple[str, ...]
     place: int
@@ -40,60 +41,65 @@ class Slot:
     def prompt(self, name: Prompt) -> str:
         term = " ".join(self.words)
         masked = " ".join(MASK if at == self.place else word for at, word in enumerate(self.words))
-        # Before a mask, "an" would tell how the hidden word starts. P0 has no article to look up.
-        article = english.article(self.words[0]) if "{a_" in PROMPTS[name] else ""
-        a_masked = f"{article if self.place else 'a'} {masked}"
-        return PROMPTS[name].format(term=term, masked=masked, a_term=f"{article} {term}", a_masked=a_masked)
+        a_term = f"{article(self.words[0])} {term}"
+        # Before a mask, "an" would tell how the hidden word starts.
+        a_masked = f"{article(self.words[0]) if self.place else 'a'} {masked}"
+        return PROMPTS[name].format(term=term, masked=masked, a_term=a_term, a_masked=a_masked)
 
 
-def choose_slots(
+def choose_targets(
     compounds: Iterable[Compound],
     nouns: Collection[str],
     per_noun: int,
     roles: Sequence[Role] = ("head",),
     forms: Collection[Form] = get_args(Form),
-) -> list[Slot]:
+) -> list[Target]:
     """Each noun's best compounds."""
     room = dict.fromkeys(nouns, per_noun)
-    slots = []
+    targets = []
     for compound in sorted((c for c in compounds if c.form in forms), key=best_score_first):
         for role in sorted(roles):
             place = compound.place(role)
             if place is not None and room.get(compound.words[place]):
                 room[compound.words[place]] -= 1
-                slots.append(Slot(compound.words, place))
-    return slots
+                targets.append(Target(compound.words, place))
+    return targets
 
 
 def substitutes(
-    model: Model, slots: Sequence[Slot], nouns: Sequence[str], prompt: Prompt, k: int, *, whole_words: bool
+    model: Model,
+    targets: Sequence[Target],
+    nouns: Sequence[str],
+    prompt: Prompt,
+    k: int,
+    *,
+    whole_words: bool,
 ) -> list[Ranking]:
-    """Per slot, the likeliest `nouns` that aren't in its compound.
+    """Per target, the likeliest `nouns` that aren't in its compound.
 
-    With `whole_words`, nouns of several tokens compete too, at the cost of about 30 passes for one.
+    With `whole_words`, nouns of several tokens compete too, at the cost of many passes for one.
     """
-    prompts = [slot.prompt(prompt) for slot in slots]
+    prompts = [target.prompt(prompt) for target in targets]
     allowed = set(nouns)
     found: list[Ranking] = []
-    for start in range(0, len(slots), 4096):
-        some = prompts[start : start + 4096]
-        rankings = (
-            rank_candidates(model, some, sorted(allowed), k + 3)
-            if whole_words
-            else model.fill_mask(some, max(_ENTRIES_SEARCHED, 10 * k))
-        )
+    for start in range(0, len(targets), _PROMPTS_AT_ONCE):
+        some = prompts[start : start + _PROMPTS_AT_ONCE]
+        if whole_words:  # Up to three of the best are the compound's own words.
+            rankings = rank_candidates(model, some, sorted(allowed), k + 3)
+        else:
+            rankings = model.fill_mask(some, max(_ENTRIES_SEARCHED, 10 * k))
         found += [
-            [(word, score) for word, score in ranking if word in allowed and word not in slot.words][:k]
-            for slot, ranking in zip(slots[start:], rankings, strict=False)
+            [(word, score) for word, score in ranking if word in allowed and word not in target.words][:k]
+            for target, ranking in zip(targets[start:], rankings, strict=False)
         ]
     return found
 
 
-def comb_sum(slots: Sequence[Slot], rankings: Sequence[Ranking], k: int) -> Neighbours:
+def comb_sum(targets: Sequence[Target], rankings: Sequence[Ranking], k: int) -> Neighbours:
     """Per noun, the sum of its compounds' lists, each scaled so that its scores run from 0 to 1."""
     sums: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for slot, ranking in zip(slots, rankings, strict=True):
+    for target, ranking in zip(targets, rankings, strict=True):
         for word, score in ranking:
             best, worst = ranking[0][1], ranking[-1][1]
-            sums[slot.noun][word] += (score - worst) / (best - worst) if best > worst else 1
+            sums[target.noun][word] += (score - worst) / (best - worst) if best > worst else 1
     return {noun: best_first(scores.items(), k) for noun, scores in sums.items()}

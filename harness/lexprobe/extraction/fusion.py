@@ -6,10 +6,13 @@ from typing import get_args
 from pydantic import Field, PositiveInt
 
 from lexprobe.extraction.compounds import Compound, Form, Role
-from lexprobe.extraction.contextual import Prompt, choose_slots, comb_sum, substitutes
-from lexprobe.extraction.pairs import Neighbours, Steps, directed, fused, reciprocal
+from lexprobe.extraction.contextual import Prompt, choose_targets, comb_sum, substitutes
+from lexprobe.extraction.pairs import Steps, directed, fused, reciprocal, static_neighbours
 from lexprobe.protocols import Model
 from lexprobe.records import Record
+
+STATIC_K, CONTEXTUAL_K = 3, 10
+"""Few substitutes are reciprocal, so they need longer lists than static neighbours do."""
 
 
 class Masking(Record):
@@ -25,17 +28,27 @@ class Masking(Record):
     whole_words: bool = False
 
 
-def contextual_neighbours(
-    model: Model, compounds: Sequence[Compound], nouns: Sequence[str], masking: Masking, k: int
-) -> Neighbours:
-    slots = choose_slots(compounds, nouns, masking.per_noun, masking.roles, masking.forms)
-    found = substitutes(
-        model, slots, nouns, masking.prompt, masking.substitutes, whole_words=masking.whole_words
-    )
-    return comb_sum(slots, found, k)
-
-
-def fusion_steps(sources: dict[str, Neighbours]) -> Steps:
+def fusion_steps(
+    model: Model | None,
+    spaces: Sequence[Model],
+    compounds: Sequence[Compound],
+    masking: Masking,
+    nouns: Sequence[str],
+    k: int | None,
+) -> Steps:
+    """Each of `spaces` gives static neighbours, and the masked LM `model` gives contextual ones."""
+    sources = {
+        "static" if len(spaces) == 1 else f"static {number}": static_neighbours(space, nouns, k or STATIC_K)
+        for number, space in enumerate(spaces, 1)
+    }
+    if model:
+        targets = choose_targets(compounds, nouns, masking.per_noun, masking.roles, masking.forms)
+        found = substitutes(
+            model, targets, nouns, masking.prompt, masking.substitutes, whole_words=masking.whole_words
+        )
+        sources["contextual"] = comb_sum(targets, found, k or CONTEXTUAL_K)
+    extracted = {f"{name}, extracted": directed(neighbours) for name, neighbours in sources.items()}
     kept = {f"{name}, reciprocal": reciprocal(neighbours) for name, neighbours in sources.items()}
-    steps = {f"{name}, extracted": directed(neighbours) for name, neighbours in sources.items()} | kept
-    return steps | ({"fusion": fused(*kept.values())} if len(kept) > 1 else {})
+    if len(sources) == 1:
+        return extracted | kept
+    return extracted | kept | {"fusion": fused(*kept.values())}

@@ -9,12 +9,13 @@ from statistics import fmean
 
 import numpy as np
 
-from lexprobe.extraction.pairs import Neighbours, Steps, directed
+from lexprobe.extraction.pairs import Neighbours, Steps, directed, unordered
 from lexprobe.inputs.relations import Relation
 from lexprobe.methods.search import rank_by_scores, unit_rows
 from lexprobe.methods.substitutes import AnswerSpace
 from lexprobe.protocols import FillsMask, Floats, Model, best_first
 
+JOINED_K = 12
 SHORTLIST = 100
 CROWD = 10
 CROWD_PENALTY = 0.5
@@ -28,11 +29,17 @@ SHARPNESS = 12
 
 
 def joined_steps(
-    model: FillsMask | None, spaces: Sequence[tuple[Model, float]], nouns: Sequence[str], k: int
+    model: FillsMask | None,
+    spaces: Sequence[Model],
+    weights: Sequence[float],
+    nouns: Sequence[str],
+    k: int | None,
 ) -> Steps:
-    """`spaces` have weights. That of the answers of `model` is 1."""
-    shortlists = _shortlists(model, spaces, sorted(nouns), max(SHORTLIST, k))
-    rarity = _rarity([space for space, _ in spaces], nouns)
+    """`weights` are those of `spaces`, and 1 by default. That of the answers of `model` is 1."""
+    k = k or JOINED_K
+    weighted = list(zip(spaces, weights or [1 for _ in spaces], strict=True))
+    shortlists = _shortlists(model, weighted, sorted(nouns), max(SHORTLIST, k))
+    rarity = _rarity(spaces, nouns)
     penalties = {
         noun: CROWD_PENALTY * fmean(score for _, score in ranking[:CROWD]) + RARITY_PENALTY * rarity[noun]
         for noun, ranking in shortlists.items()
@@ -40,13 +47,13 @@ def joined_steps(
 
     def adjusted(noun: str, other: str, score: float) -> float:
         headed = noun.endswith(other) or other.endswith(noun)
-        return score + HEAD_BONUS * headed - penalties[noun] - penalties[other]
+        return score + (HEAD_BONUS if headed else 0) - penalties[noun] - penalties[other]
 
     neighbours = {
         noun: best_first(((other, adjusted(noun, other, s)) for other, s in ranking if other in penalties), k)
         for noun, ranking in shortlists.items()
     }
-    pairs = {(min(r.word1, r.word2), max(r.word1, r.word2)): r.score or 0 for r in directed(neighbours)}
+    pairs = {unordered(relation): relation.score or 0 for relation in directed(neighbours)}
     return {
         "joined, first neighbour": directed({noun: ranking[:1] for noun, ranking in shortlists.items()}),
         "adjusted, first neighbour": directed({noun: ranking[:1] for noun, ranking in neighbours.items()}),
@@ -62,7 +69,7 @@ def _shortlists(
     blocks = [_centred(space.embed(nouns)) * weight**0.5 for space, weight in spaces]
     vectors = np.hstack([np.zeros((len(nouns), 0), np.float32), *blocks])
     known = np.asarray(vectors.any(axis=1)) | bool(answers)
-    total = bool(answers) + sum(weight for _, weight in spaces)
+    total = (1 if answers else 0) + sum(weight for _, weight in spaces)
     rows = {noun: row for row, noun in enumerate(nouns)}
 
     def scores(terms: Sequence[str]) -> Floats:

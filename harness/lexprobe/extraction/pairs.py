@@ -1,11 +1,8 @@
-"""From each word's neighbours to a table of pairs: reciprocity, fusion and the file."""
+"""From each word's neighbours to a table of pairs: reciprocity and fusion."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-from tempfile import TemporaryFile
 
-from lexprobe.errors import LexprobeError
 from lexprobe.inputs.relations import Relation
 from lexprobe.methods.search import rank_by_cosine
 from lexprobe.protocols import Embeds, Ranking
@@ -19,6 +16,10 @@ Steps = dict[str, list[Relation]]
 def static_neighbours(vectors: Embeds, nouns: Sequence[str], k: int) -> Neighbours:
     nouns = sorted(nouns)
     return dict(zip(nouns, rank_by_cosine(vectors.embed, nouns, nouns, k), strict=True))
+
+
+def unordered(relation: Relation) -> tuple[str, str]:
+    return min(relation.word1, relation.word2), max(relation.word1, relation.word2)
 
 
 def directed(neighbours: Neighbours) -> list[Relation]:
@@ -37,27 +38,9 @@ def reciprocal(neighbours: Neighbours) -> list[Relation]:
 
 def fused(*sources: Iterable[Relation]) -> list[Relation]:
     """Every pair of every source. Their scales differ, so a pair scores the number of its sources."""
-    counts: dict[tuple[str, str], int] = defaultdict(int)
-    for source in sources:
-        for pair in {(min(r.word1, r.word2), max(r.word1, r.word2)) for r in source}:
-            counts[pair] += 1
+    counts = Counter(pair for source in sources for pair in set(map(unordered, source)))
     return [Relation(*pair, count) for pair, count in sorted(counts.items())]
 
 
 def with_themselves(relations: Iterable[Relation]) -> list[Relation]:
     return [Relation(word, word) for word in sorted({w for r in relations for w in (r.word1, r.word2)})]
-
-
-def check_output(out: Path, inputs: Iterable[object]) -> None:
-    """Refuse, before any work is done, a file that can't be written or that the work reads."""
-    if out.is_dir():
-        raise LexprobeError(f"{out} is a folder. Give --out a file's name.")
-    for source in inputs:
-        if (
-            isinstance(source, str | Path)
-            and out.exists()
-            and out.resolve().is_relative_to(Path(source).resolve())
-        ):
-            raise LexprobeError(f"{out} is an input of this command. Choose another --out.")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=out.parent).close()

@@ -5,7 +5,7 @@ from random import Random
 from typing import get_args
 
 from lexprobe.extraction.compounds import Compound, Form, Role
-from lexprobe.extraction.contextual import Prompt, Slot, choose_slots, comb_sum, substitutes
+from lexprobe.extraction.contextual import Prompt, Target, choose_targets, comb_sum, substitutes
 from lexprobe.extraction.fusion import Masking
 from lexprobe.extraction.pairs import Steps, directed
 from lexprobe.protocols import Model, Ranking
@@ -24,21 +24,24 @@ def study_prompts(
     masking = Masking()
     compounds = sampled(compounds, nouns, sample)
 
-    def ask(slots: Sequence[Slot], prompt: Prompt) -> list[Ranking]:
-        return substitutes(model, slots, nouns, prompt, masking.substitutes, whole_words=whole_words)
+    def ask(targets: Sequence[Target], prompt: Prompt) -> list[Ranking]:
+        return substitutes(model, targets, nouns, prompt, masking.substitutes, whole_words=whole_words)
 
-    def slots_of(roles: Sequence[Role], forms: Sequence[Form] = masking.forms) -> list[Slot]:
-        return choose_slots(compounds, nouns, masking.per_noun, roles, forms)
+    def targets_of(roles: Sequence[Role], forms: Sequence[Form] = masking.forms) -> list[Target]:
+        return choose_targets(compounds, nouns, masking.per_noun, roles, forms)
 
-    heads = slots_of(["head"])
+    heads = targets_of(["head"])
     cases = {f"{prompt}, heads": (heads, prompt) for prompt in prompts}
-    cases[f"{prompts[0]}, modifiers"] = slots_of(["modifier"]), prompts[0]
-    cases |= {f"{prompts[0]}, heads of {f}": (slots_of(["head"], [f]), prompts[0]) for f in get_args(Form)}
-    return {name: directed(comb_sum(slots, ask(slots, prompt), 1)) for name, (slots, prompt) in cases.items()}
+    cases[f"{prompts[0]}, modifiers"] = targets_of(["modifier"]), prompts[0]
+    cases |= {f"{prompts[0]}, heads of {f}": (targets_of(["head"], [f]), prompts[0]) for f in get_args(Form)}
+    return {
+        name: directed(comb_sum(targets, ask(targets, prompt), 1))
+        for name, (targets, prompt) in cases.items()
+    }
 
 
 def sampled(compounds: Sequence[Compound], nouns: Sequence[str], size: int) -> list[Compound]:
     """Drawn from those that extraction would use: each head's best."""
-    used = {slot.words for slot in choose_slots(compounds, nouns, Masking().per_noun)}
+    used = {target.words for target in choose_targets(compounds, nouns, Masking().per_noun)}
     pool = [compound for compound in compounds if compound.words in used]
     return Random(0).sample(pool, min(size, len(pool)))

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
 from lexprobe.errors import LexprobeError
 from lexprobe.extraction.corpus import Corpus, tokenise
-from lexprobe.files import replacing
+from lexprobe.files import drafting
 from lexprobe.progress import notice
 from lexprobe.protocols import Floats
 from lexprobe.records import Record
@@ -31,8 +30,14 @@ class VectorTraining(Record):
 
 def train_vectors(corpus: Corpus, out: Path, training: VectorTraining) -> None:
     """Write word2vec's binary format or, for fastText, its own, which keeps the subwords."""
-    from gensim.models import FastText, Word2Vec
-    from gensim.models.fasttext import save_facebook_model
+    try:
+        from gensim.models import FastText, Word2Vec
+        from gensim.models.fasttext import save_facebook_model
+    except ImportError as error:
+        raise LexprobeError(
+            "training vectors needs gensim. Install it with `pip install gensim` (on Python 3.14, that takes "
+            "a C compiler), or give ready-made ones with --vectors."
+        ) from error
 
     settings = {
         "sg": 1,
@@ -46,9 +51,8 @@ def train_vectors(corpus: Corpus, out: Path, training: VectorTraining) -> None:
     }
     subwords = training.algorithm == "fasttext"
     model = FastText(**settings, min_n=4, max_n=5, bucket=300_000) if subwords else Word2Vec(**settings)
-    with replacing(out) as draft, TemporaryDirectory(dir=out.parent) as scratch:
+    with drafting(out) as tokens:
         # gensim reads a file of tokens several times faster than a Python iterator.
-        tokens = Path(scratch, "tokens.txt")
         with tokens.open("w", encoding="utf-8") as file:
             for paragraph in corpus.paragraphs():
                 print(*(token for token in tokenise(paragraph) if token[0].isalnum()), file=file)
@@ -59,15 +63,15 @@ def train_vectors(corpus: Corpus, out: Path, training: VectorTraining) -> None:
             )
         notice(f"Training {training.algorithm} on {model.corpus_total_words:,} words")
         model.train(corpus_file=str(tokens), total_words=model.corpus_total_words, epochs=training.epochs)
-        if subwords:
-            save_facebook_model(model, str(draft))
-        else:
-            model.wv.save_word2vec_format(str(draft), binary=True)
+    if subwords:
+        save_facebook_model(model, str(out))
+    else:
+        model.wv.save_word2vec_format(str(out), binary=True)
 
 
 def write_vectors(out: Path, words: Sequence[str], vectors: Floats) -> None:
     """Write word2vec's binary format, in which a phrase has underscores for spaces."""
-    with replacing(out) as draft, draft.open("wb") as file:
+    with out.open("wb") as file:
         file.write(f"{len(words)} {vectors.shape[1]}\n".encode())
         for word, vector in zip(words, vectors, strict=True):
             file.write("_".join(word.split()).encode() + b" " + vector.astype("<f4").tobytes())

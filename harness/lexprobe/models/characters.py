@@ -12,8 +12,11 @@ from torch import Tensor, nn
 from lexprobe.errors import LexprobeError
 from lexprobe.models.language_model import split_prompt
 from lexprobe.protocols import MASK, SEPARATOR, Floats, Ranking
+from lexprobe.words import lower, tokenise
 
-_TOKEN = re.compile(r"\[MASK\]|\[SEP\]|\w+|[^\w\s]")
+_SPECIAL = re.compile(r"(\[MASK\]|\[SEP\])")
+_JOINER = re.compile("([-'’])")
+"""BERT's tokenizer, which these models are trained with, splits a word at each of these."""
 _BATCH = 64
 
 
@@ -73,7 +76,7 @@ class CharacterLM:
             for start in range(0, len(group), _BATCH):
                 batch = group[start : start + _BATCH]
                 ids = [[list(self._spell(token)) for token in tokens] for _, tokens in batch]
-                segments = [[int(at > t.index(SEPARATOR)) for at in range(len(t))] for _, t in batch]
+                segments = [_segments(tokens) for _, tokens in batch]
                 with torch.no_grad():
                     output = self._module(
                         input_ids=torch.tensor(ids, device=device),
@@ -84,7 +87,15 @@ class CharacterLM:
                     yield index, tokens, row
 
     def _tokens(self, text: str) -> list[str]:
-        kept = (
-            t if t in (MASK, SEPARATOR) or not self._lower_case else t.lower() for t in _TOKEN.findall(text)
-        )
-        return ["[CLS]", *kept, SEPARATOR]
+        tokens = ["[CLS]"]
+        for part in _SPECIAL.split(_JOINER.sub(r" \1 ", text)):
+            if part in (MASK, SEPARATOR):
+                tokens.append(part)
+            else:
+                tokens += tokenise(lower(part) if self._lower_case else part)
+        return [*tokens, SEPARATOR]
+
+
+def _segments(tokens: Sequence[str]) -> list[int]:
+    end_of_first = tokens.index(SEPARATOR)
+    return [int(at > end_of_first) for at in range(len(tokens))]

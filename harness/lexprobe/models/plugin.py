@@ -1,8 +1,6 @@
 """A user's own Python object as a model, with its outputs checked."""
 
-import runpy
 from collections.abc import Sequence
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -10,67 +8,89 @@ import numpy as np
 from lexprobe.errors import LexprobeError
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.spec import ModelInfo
-from lexprobe.protocols import Floats, Ranking
-from lexprobe.records import ModelKind
+from lexprobe.protocols import Floats, Ranking, best_first
+from lexprobe.user_code import import_object
 
-_ABILITIES = ("fill_mask", "score_words", "shortlist_words", "embed", "vocabulary")
+_MAIN_ABILITIES = ("fill_mask", "score_words", "embed")
+_ABILITIES = (*_MAIN_ABILITIES, "shortlist_words", "vocabulary")
+_ROUNDING = 1e-5
+"""How far above 0 the logarithm of a certain answer's probability may come out."""
 
 
 class PlugIn(LoadedModel):
-    def __init__(self, model: Any, kind: ModelKind | None = None, lacks: str | None = None) -> None:
+    def __init__(self, model: Any) -> None:
         self._model, self._name = model, type(model).__name__
-        abilities = frozenset(name for name in _ABILITIES if callable(getattr(model, name, None)))
-        prompted = bool(abilities & {"fill_mask", "score_words"})
-        if not prompted and "embed" not in abilities:
+        self._dimensions: int | None = None
+        abilities = {name for name in _ABILITIES if callable(getattr(model, name, None))}
+        if abilities.isdisjoint(_MAIN_ABILITIES):
             raise LexprobeError(
                 f"a {self._name} is not a model: give it embed(words) or fill_mask(prompts, top_k)."
             )
         if "score_words" in abilities:
-            abilities |= {"rank_words"}
-        absent = " or ".join(
-            f"{name}()" for name in ("fill_mask", "score_words", "embed") if name not in abilities
-        )
+            abilities.add("rank_words")
+        absent = " or ".join(f"{name}()" for name in _MAIN_ABILITIES if name not in abilities)
         self.info = ModelInfo(
-            kind=kind or ("masked-lm" if prompted else "encoder"),
-            abilities=abilities,
-            lacks=lacks or f"has no {absent}",
+            kind="masked-lm" if abilities & {"fill_mask", "score_words"} else "encoder",
+            abilities=frozenset(abilities),
+            lacks=f"has no {absent}",
         )
 
     def fill_mask(self, prompts: Sequence[str], top_k: int) -> list[Ranking]:
-        return self._rankings(
-            "fill_mask", self._model.fill_mask(list(prompts), top_k=top_k), len(prompts), top_k
-        )
+        output = self._model.fill_mask(list(prompts), top_k=top_k)
+        return self._rankings("fill_mask", output, len(prompts), top_k)
 
     def shortlist_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
-        found = self._model.shortlist_words(list(prompts), words, top_k)
-        return self._rankings("shortlist_words", found, len(prompts), top_k)
+        output = self._model.shortlist_words(list(prompts), list(words), top_k)
+        rankings = self._rankings("shortlist_words", output, len(prompts), top_k)
+        if strangers := {word for ranking in rankings for word, _ in ranking}.difference(words):
+            raise LexprobeError(
+                f"{self._name}.shortlist_words gave {min(strangers)!r}. It must choose among the given words."
+            )
+        return rankings
 
     def score_words(self, prompts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Floats]:
-        scores = [self._numbers("score_words", row) for row in self._model.score_words(list(prompts), words)]
-        if [row.shape for row in scores] != [(len(own),) for own in words] or any(
-            np.isnan(r).any() for r in scores
-        ):
+        output = self._model.score_words(list(prompts), [list(given) for given in words])
+        rows = [self._numbers("score_words", row) for row in output] if np.iterable(output) else []
+        if [row.shape for row in rows] != [(len(given),) for given in words]:
             raise LexprobeError(f"{self._name}.score_words must give a number for each word of each prompt.")
-        return scores
+        for row in rows:
+            self._check_log_probabilities("score_words", row)
+        return rows
 
     def embed(self, words: Sequence[str], language: str = "en") -> Floats:
         vectors = self._numbers("embed", self._model.embed(list(words)))
-        if vectors.ndim != 2 or len(vectors) != len(words):
+        if vectors.ndim != 2 or len(vectors) != len(words) or not vectors.shape[1]:
             raise LexprobeError(
                 f"{self._name}.embed gave the shape {vectors.shape} for {len(words)} words. "
                 "It must give a row per word, of zeros for an unknown one."
             )
+        if not (is_finite := np.isfinite(vectors).all(axis=1)).all():
+            raise LexprobeError(
+                f"{self._name}.embed gave NaN or infinity for {words[is_finite.argmin()]!r}. "
+                "For an unknown word, give zeros."
+            )
+        if self._dimensions not in (None, vectors.shape[1]):
+            raise LexprobeError(
+                f"{self._name}.embed gave vectors of {self._dimensions} numbers, and then of "
+                f"{vectors.shape[1]}. A word's vector must not depend on the other words of a call."
+            )
+        self._dimensions = vectors.shape[1]
         return vectors
 
     def vocabulary(self) -> Sequence[str]:
-        return list(self._model.vocabulary())
+        output = self._model.vocabulary()
+        words = list(output) if np.iterable(output) and not isinstance(output, str) else []
+        if not words or not all(isinstance(word, str) for word in words):
+            raise LexprobeError(f"{self._name}.vocabulary must give a list of words, as strings.")
+        return list(dict.fromkeys(words))
 
     def _numbers(self, ability: str, output: Any) -> Floats:
+        """A copy, since the model may fill the same array again."""
+        if hasattr(output, "detach"):
+            output = output.detach().float().cpu().numpy()
         try:
-            return np.asarray(
-                output.detach().float().cpu() if hasattr(output, "detach") else output, np.float32
-            )
-        except (TypeError, ValueError) as error:
+            return np.array(output, dtype=np.float32)
+        except (TypeError, ValueError, RuntimeError) as error:
             raise LexprobeError(
                 f"{self._name}.{ability} must give numbers alone, in rows of the right length: {error}"
             ) from error
@@ -78,20 +98,31 @@ class PlugIn(LoadedModel):
     def _rankings(self, ability: str, output: Any, count: int, top_k: int) -> list[Ranking]:
         problem = f"{self._name}.{ability} must give, for each prompt, a list of (word, log-probability)."
         try:
-            rankings = [[(str(word), float(score)) for word, score in ranking] for ranking in output]
+            # Decoding leaves a space before a byte-level token. str.strip also refuses a token's id.
+            rankings = [[(str.strip(word), float(score)) for word, score in ranking] for ranking in output]
         except (TypeError, ValueError) as error:
             raise LexprobeError(problem) from error
-        if len(rankings) != count or any(np.isnan(score) for ranking in rankings for _, score in ranking):
+        if len(rankings) != count:
             raise LexprobeError(problem)
-        return [sorted(ranking, key=lambda entry: (-entry[1], entry[0]))[:top_k] for ranking in rankings]
+        for ranking in rankings:
+            self._check_log_probabilities(ability, np.array([score for _, score in ranking], np.float32))
+        # A word that is listed twice keeps its higher score, which sorts last.
+        return [best_first(dict(sorted(ranking)).items(), top_k) for ranking in rankings]
+
+    def _check_log_probabilities(self, ability: str, scores: Floats) -> None:
+        if np.isnan(scores).any():
+            raise LexprobeError(f"{self._name}.{ability} gave NaN. For an impossible word, give -inf.")
+        highest = scores.max(initial=0)
+        # The probabilities of rare words can all be as small as a rounding error.
+        if highest > _ROUNDING or (highest > 0 and scores.min() >= 0):
+            raise LexprobeError(
+                f"{self._name}.{ability} gave the score {highest:.3g}, and no log-probability is above 0. "
+                "Take the log of probabilities, or the log_softmax of logits."
+            )
 
 
-def import_model(reference: str) -> Any:
+def import_model(reference: str) -> object:
     """The object at `file.py:name` or `package.module:name`; a class or function is called to make it."""
-    module, _, name = reference.rpartition(":")
-    try:
-        found = runpy.run_path(module)[name] if module.endswith(".py") else resolve_name(reference)
-    except (ImportError, AttributeError, KeyError, OSError) as error:
-        raise LexprobeError(f"{reference} can't be imported: {type(error).__name__}: {error}") from error
+    found = import_object(reference)
     is_model = not isinstance(found, type) and any(hasattr(found, ability) for ability in _ABILITIES)
     return found() if callable(found) and not is_model else found

@@ -25,6 +25,8 @@ class TokenBags:
 
     def best(self, log_probs: Tensor, top_k: int) -> Iterator[Ranking]:
         """`log_probs` is by prompt, position and token. Tokens past the last position are read from it."""
+        if log_probs.is_mps:  # torch 2.9 has no embedding_bag there.
+            log_probs = log_probs.cpu()
         _, positions, size = log_probs.shape
         cells = (self._places.clamp(max=positions - 1) * size + self._tokens).to(log_probs.device)
         starts = self._starts.to(log_probs.device)
