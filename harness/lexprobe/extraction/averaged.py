@@ -59,7 +59,7 @@ def averaged(model: CachedModel, contexts: Mapping[str, Sequence[Occurrence]], l
     blocks = [by_word[start : start + _WORDS_AT_ONCE] for start in range(0, len(by_word), _WORDS_AT_ONCE)]
     rows = []
     with progress("Words in context", len(by_word)) as advance:
-        for vectors in model.call_each(partial(_means, block, layer) for block in blocks):
+        for vectors in model.call_each([partial(_means, block, layer) for block in blocks]):
             rows.append(vectors)
             advance(len(vectors))
     return np.concatenate(rows)

@@ -27,9 +27,13 @@ _DETERMINERS = {
 }
 
 
-def noun_list(nouns: Words | None = None) -> Sequence[str]:
-    """By default the common nouns: the 20,000 candidates of wordnet-neighbours."""
-    return find_task(TASK).load("dev").candidates if nouns is None else listed(nouns)
+def common_nouns() -> Sequence[str]:
+    """The 20,000 candidates of wordnet-neighbours."""
+    return find_task(TASK).load("dev").candidates
+
+
+def noun_list(nouns: Words | None) -> Sequence[str]:
+    return common_nouns() if nouns is None else listed(nouns)
 
 
 def listed(words: Words) -> list[str]:
@@ -42,7 +46,7 @@ def corpus_nouns(paragraphs: Iterable[str], count: int) -> list[str]:
     lemmas = {word for word in wordnet.all_lemma_names("n") if len(word) > 2 and is_word(word)}
     others = {word for part_of_speech in "avr" for word in wordnet.all_lemma_names(part_of_speech)}
     plurals = {f"{word}s" for word in lemmas}
-    nouns = (lemmas - others - plurals - _FUNCTION_WORDS).union(noun_list())
+    nouns = (lemmas - others - plurals - _FUNCTION_WORDS).union(common_nouns())
     counts = Counter(token for paragraph in paragraphs for token in tokenise(paragraph) if token in nouns)
     if not counts:
         raise LexprobeError("the corpus has no English noun. List its nouns in a file, for --nouns.")

@@ -66,7 +66,7 @@ class PlugIn(LoadedModel):
             )
         if not (is_finite := np.isfinite(vectors).all(axis=1)).all():
             raise LexprobeError(
-                f"{self._name}.embed gave NaN or infinity for {words[is_finite.argmin()]!r}. "
+                f"{self._name}.embed gave NaN or infinity for {words[int(is_finite.argmin())]!r}. "
                 "For an unknown word, give zeros."
             )
         if self._dimensions not in (None, vectors.shape[1]):

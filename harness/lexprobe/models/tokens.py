@@ -112,7 +112,7 @@ class Tokens:
         return [spellings[token_id] for token_id in ids]
 
     def _entry(self, token_id: int, edge: str) -> str:
-        [token] = self.tokenizer.convert_ids_to_tokens([token_id])
+        token = self.tokenizer.convert_ids_to_tokens([token_id])[0]
         if token is None:  # A head can be wider than its tokenizer's vocabulary.
             return f"<{token_id}>"
         text = self._decode((*self.anchor, token_id))[len(self._decode(self.anchor)) :]
