@@ -211,3 +211,14 @@ def test_a_prefix_works_with_a_tokenizer_that_has_no_offsets(checkpoint, tmp_pat
     plain = transformers.AutoModel.from_pretrained(folder)
     expected = plain(torch.tensor([tokenizer.encode("q: cat")])).last_hidden_state[0, 3:6].mean(0).detach()
     assert load_model(folder, layer=3, prefix="q: ").embed(["cat"])[0] == pytest.approx(expected, abs=1e-4)
+
+
+def test_weights_in_memory_outlast_their_file(checkpoint, tmp_path):
+    from lexprobe.models.checkpoints import load_checkpoint
+    from lexprobe.models.spec import ModelSpec
+
+    folder = shutil.copytree(checkpoint(), tmp_path / "model")
+    model = load_checkpoint(ModelSpec("folder", str(folder)))
+    expected = model.embed_layers(WORDS, [3])
+    shutil.copyfile(checkpoint(seed=1) / "model.safetensors", folder / "model.safetensors")
+    assert model.embed_layers(WORDS, [3]) == pytest.approx(expected)

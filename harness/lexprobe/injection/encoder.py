@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import torch
 from torch import Tensor, nn
@@ -95,7 +95,13 @@ class WordMeanEncoder(TrainableEncoder):
 
     def __init__(self, checkpoint: Checkpoint, layer: int | None) -> None:
         self._pretrained, self._layer = checkpoint.module, layer
-        super().__init__(checkpoint.module, checkpoint.module.base_model, checkpoint.tokenizer, layer, "")
+        super().__init__(
+            checkpoint.module,
+            cast(PreTrainedModel, checkpoint.module.base_model),
+            checkpoint.tokenizer,
+            layer,
+            "",
+        )
 
     def save(self, folder: Path) -> None:
         """With a head if it came with one. sentence-transformers reads the vector that was trained."""

@@ -72,7 +72,7 @@ class Adaptation:
                 if gelu_form:
                     self._swap(parent, activation, nn.Identity())
                 weights = {key: value.detach() for key, value in child.named_parameters()}
-                weight = weights["weight"].T if isinstance(child, Conv1D) else weights["weight"]
+                weight = weights["weight"].T.contiguous() if isinstance(child, Conv1D) else weights["weight"]
                 multiply = product(self._kernel, weight, weights.get("bias"), gelu_form)
                 if name in _BEFORE_ATTENTION:
                     self._swap(parent, name, FastLinear(multiply, lambda: rows.before_attention))

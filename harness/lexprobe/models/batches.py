@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -74,7 +75,8 @@ class Batcher:
         for length, waiting in by_length.items():
             # Sequences that begin alike meet in a batch, where their shared tokens are computed once.
             waiting.sort(key=lambda index: inputs[index].ids)
-            cost = max(length, max(logits(inputs[i]) for i in waiting) // _LOGITS_PER_TOKEN if logits else 0)
+            most_logits = max(logits(inputs[index]) for index in waiting) if logits else 0
+            cost = max(length, most_logits // _LOGITS_PER_TOKEN)
             start = 0
             while start < len(waiting):
                 size = self._batch_size or _even_size(len(waiting) - start, max(1, self._tokens // cost))
@@ -98,4 +100,4 @@ class Batcher:
 
 def _even_size(total: int, most: int) -> int:
     """Equal batches, since a small last one would read all the weights for little work."""
-    return -(-total // -(-total // most))
+    return ceil(total / ceil(total / most))

@@ -61,10 +61,11 @@ def read_checkpoint(spec: ModelSpec, attention: str | None = None) -> "Checkpoin
         )
     options = {"dtype": getattr(torch, spec.options.precision), "attn_implementation": attention}
     if spec.pooling is None and _is_sentence_encoder(folder):
-        return _read_sentence_encoder(folder, spec, device, options)
+        encoder = _read_sentence_encoder(folder, spec, options)
+        _place(encoder, spec, device)
+        return encoder
     checkpoint = _read_transformer(folder, spec, options)
-    check_finite(spec.source, checkpoint.module)
-    torch.nn.Module.to(checkpoint.module, device)
+    _place(checkpoint.module, spec, device)
     return checkpoint
 
 
@@ -83,6 +84,15 @@ def explaining_errors(source: str) -> Iterator[None]:
         raise kind(f"{source} {_explanation(error)}") from error
     finally:
         transformers.logging.set_verbosity(verbosity)
+
+
+def _place(module: torch.nn.Module, spec: ModelSpec, device: torch.device) -> None:
+    module.to(device).eval()
+    if spec.origin == "folder" and device.type == "cpu":
+        # The library maps the weights' file, so saving over it would change them or crash the process.
+        for weights in module.parameters():
+            weights.data = weights.data.clone()
+    check_finite(spec.source, module)
 
 
 def _explanation(error: Exception) -> str:
@@ -106,9 +116,7 @@ def _settings(path: Path) -> dict[str, Any]:
     return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
 
-def _read_sentence_encoder(
-    folder: Path, spec: ModelSpec, device: torch.device, options: dict[str, Any]
-) -> "SentenceTransformer":
+def _read_sentence_encoder(folder: Path, spec: ModelSpec, options: dict[str, Any]) -> "SentenceTransformer":
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.base.modules import Transformer as TransformerModule
 
@@ -123,14 +131,13 @@ def _read_sentence_encoder(
         )
     with _checking_each_transformer(spec.source):
         encoder = SentenceTransformer(
-            str(folder), device=str(device), trust_remote_code=spec.options.trust_code, model_kwargs=options
+            str(folder), device="cpu", trust_remote_code=spec.options.trust_code, model_kwargs=options
         )
     for module in encoder.modules():
         if isinstance(module, TransformerModule) and module.tokenizer is not None:
             check_tokenizer(spec.source, module.tokenizer, module.model)
     encoder.to(options["dtype"])
-    check_finite(spec.source, encoder)
-    return encoder.eval()
+    return encoder
 
 
 @contextmanager
@@ -139,7 +146,7 @@ def _checking_each_transformer(source: str) -> Iterator[None]:
     load = vars(PreTrainedModel)["from_pretrained"].__func__
 
     def checked(
-        cls: type[PreTrainedModel], *args: Any, output_loading_info: bool = False, **options: Any
+        cls: type[PreTrainedModel], /, *args: Any, output_loading_info: bool = False, **options: Any
     ) -> Any:
         _refuse_quantised(source, options.get("config"))
         module, report = load(

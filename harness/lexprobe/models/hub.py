@@ -11,7 +11,6 @@ from pathlib import Path, PurePosixPath
 
 from huggingface_hub import get_cached_repo_tree, hf_hub_download, snapshot_download, try_to_load_from_cache
 from huggingface_hub.errors import CachedRepoTreeNotFoundError
-from huggingface_hub.utils import disable_progress_bars
 
 from lexprobe.errors import UnavailableError
 from lexprobe.progress import notice
@@ -35,10 +34,9 @@ _SILENT_IF_MISSING = {
 def hub_folder(name: str, commit: str | None) -> Path:
     """Needs no network once the files are there."""
     try:
-        with disable_progress_bars():
-            folder = Path(
-                snapshot_download(name, revision=commit, allow_patterns=["modules.json", "config.json"])
-            )
+        folder = Path(
+            snapshot_download(name, revision=commit, allow_patterns=["modules.json", "config.json"])
+        )
         for file in _needed_files(name, commit, folder):
             hf_hub_download(name, file, revision=commit)
     except Exception as error:  # The Hub's client has no one class for a failed request.
@@ -55,7 +53,8 @@ def hub_folder(name: str, commit: str | None) -> Path:
 def _needed_files(name: str, commit: str | None, folder: Path) -> list[str]:
     """The settings and weights at the top and in a sentence encoder's modules. Weights come last."""
     modules = folder / "modules.json"
-    homes = {module["path"] for module in json.loads(modules.read_bytes())} if modules.exists() else set()
+    entries = json.loads(modules.read_bytes()) if modules.exists() else []
+    homes = {entry["path"].partition("/")[0] for entry in entries}
     listed = [PurePosixPath(file.path) for file in get_cached_repo_tree(name, revision=commit)]
     # A Router lists its modules' folders in a file of its own, and names each as in query_0_Transformer.
     files = [

@@ -41,11 +41,12 @@ def product(kernel: Kernel, weight: Tensor, bias: Tensor | None, gelu_form: str 
         return lambda inputs: linear(inputs, weight).add_(bias)
     if kernel == "torch":
         return lambda inputs: linear(inputs, weight, bias)
-    packed = weight.contiguous()
-    if packed.numel() <= _LARGEST_PACKED:
-        packed = torch.ops.mkldnn._reorder_linear_weight(packed, _USUAL_ROWS)
-    activation = ("gelu", [], gelu_form) if gelu_form else ("none", [], "")
-    return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, *activation)
+    if weight.numel() <= _LARGEST_PACKED:
+        weight = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS)
+    activation = "gelu" if gelu_form else "none"
+    return lambda inputs: torch.ops.mkldnn._linear_pointwise(
+        inputs, weight, bias, activation, [], gelu_form or ""
+    )
 
 
 def fastest_kernel(device: torch.device, dtype: torch.dtype, parameters: int) -> Kernel:

@@ -52,7 +52,7 @@ class LoadedModel:
         """For a model with `info.layers`."""
         raise NotImplementedError
 
-    def spell(self, words: Sequence[str]) -> list[str]:
+    def spell(self, words: Sequence[str], language: str = "en") -> list[str]:
         """Each word as the model would write it. An uncased BERT writes Légume as legume."""
         return list(words)
 

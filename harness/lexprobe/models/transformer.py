@@ -64,7 +64,7 @@ class Transformer(LoadedModel):
     def vocabulary(self) -> list[str]:
         return self.tokens.vocabulary()
 
-    def spell(self, words: Sequence[str]) -> list[str]:
+    def spell(self, words: Sequence[str], language: str = "en") -> list[str]:
         return self.tokens.spell(words)
 
     def count_tokens(self, words: Sequence[str]) -> list[int]:
