@@ -16,10 +16,6 @@ measures:
   success@10-by-row: {formula: success, depth: 10, judgement: row}
 methods:
   masked-lm: [such-as, type-of]
-  causal-lm: [type-of]
-  encoder: [cosine]
-  static: [cosine]
-  none: [constant, overlap]
 published:
   - system: BERT large, the paper's best
     citation: Liu, Cohn and Frermann 2023

@@ -17,6 +17,3 @@ constant: [entity]
 methods:
   masked-lm: [such-as, basic, type-of, favorite]
   causal-lm: [type-of, basic]
-  encoder: [cosine]
-  static: [cosine]
-  none: [constant, overlap]

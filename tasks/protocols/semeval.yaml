@@ -20,6 +20,4 @@ prompts:
 methods:
   masked-lm: [such-as, type-of, favorite]
   causal-lm: [type-of]
-  encoder: [cosine]
-  static: [cosine]
   none: [constant, overlap, most-frequent]

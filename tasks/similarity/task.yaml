@@ -3,12 +3,6 @@ candidates: none
 headline: spearman
 measures:
   spearman: {formula: spearman}
-methods:
-  masked-lm: [cosine]
-  causal-lm: [cosine]
-  encoder: [cosine]
-  static: [cosine]
-  none: [constant, overlap]
 tasks:
   - name: simlex
     summary: Similarity of 999 pairs of nouns, verbs and adjectives (SimLex-999)

@@ -27,12 +27,6 @@ tasks:
       p@10: {formula: precision, depth: 10}
       map: {formula: average-precision, depth: 100}
       r-precision: {formula: r-precision, depth: 100}
-    methods:
-      masked-lm: [cosine]
-      causal-lm: [cosine]
-      encoder: [cosine]
-      static: [cosine]
-      none: [constant, overlap]
     published:
       - system: fastText on Wikipedia
         citation: &ferret Ferret 2024

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lexprobe.errors import LexprobeError
+from lexprobe.methods.defaults import usual_methods
 from lexprobe.scoring.judging import judge
 from lexprobe.scoring.task import TableOptions
 from lexprobe.scoring.user_tasks import read_task
@@ -149,9 +150,9 @@ def test_a_task_file_sets_the_name_kind_columns_and_candidates(own):
 
 def test_a_task_files_prompts_run_by_default_on_the_models_that_can_read_them(own):
     prompts = "prompts:\n  kind: '{A x} is a kind of [MASK].'\n  like: '[MASK] like {x}'"
-    methods = own("term,answer\noak,tree\n", prompts).spec.methods
-    assert methods["masked-lm"][:2] == ("kind", "like")
-    assert methods["causal-lm"] == ("kind", "type-of")
+    spec = own("term,answer\noak,tree\n", prompts).spec
+    assert usual_methods(spec, "masked-lm")[:2] == ["kind", "like"]
+    assert usual_methods(spec, "causal-lm") == ["kind", "type-of"]
 
 
 def test_paths_are_relative_to_the_task_file_even_as_windows_writes_them(tmp_path):

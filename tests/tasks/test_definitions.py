@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import astuple
+from typing import get_args
 
 import lexprobe_tasks
 import pytest
 from lexprobe.files import digest
 from lexprobe.methods.catalog import find_method
+from lexprobe.methods.defaults import usual_methods
+from lexprobe.records import ModelKind
 from lexprobe.scoring.packs import package_folder, read_family
 
 TASKS = {
@@ -73,8 +76,7 @@ def test_the_core_suite():
 @pytest.mark.parametrize("name", sorted(TASKS))
 def test_a_definition_names_real_methods_and_metrics_and_has_a_card(name):
     spec = TASKS[name].spec
-    assert spec.methods.keys() >= {"masked-lm", "causal-lm", "none"}
-    methods = {method for own in spec.methods.values() for method in own}
+    methods = {method for kind in get_args(ModelKind) for method in usual_methods(spec, kind)}
     for method in methods | {row.method for row in spec.published if row.method}:
         assert spec.kind in find_method(method, spec.prompts).kinds
     assert {metric for row in spec.published for metric in row.metrics} <= spec.measures.keys()

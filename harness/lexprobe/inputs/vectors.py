@@ -7,8 +7,9 @@ from typing import IO
 
 from lexprobe.errors import LexprobeError
 from lexprobe.inputs.vectors_binary import FASTTEXT_MAGIC, FastTextVectors, Word2VecVectors
-from lexprobe.inputs.vectors_files import WordIndex, as_plain_text, check_shape, table_delimiter, unpacked
-from lexprobe.inputs.vectors_text import NUMBER, TextVectors
+from lexprobe.inputs.vectors_files import NUMBER, WordIndex, check_shape, unpacked
+from lexprobe.inputs.vectors_tables import as_plain_text, table_delimiter
+from lexprobe.inputs.vectors_text import TextVectors
 from lexprobe.progress import progress
 
 Vectors = TextVectors | Word2VecVectors | FastTextVectors

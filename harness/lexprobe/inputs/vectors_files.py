@@ -1,7 +1,6 @@
 """Opening a vectors file, and the index from its words to their places in it."""
 
 import bz2
-import csv
 import gzip
 import io
 import lzma
@@ -18,17 +17,14 @@ from typing import IO
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import cache_folder
-from lexprobe.inputs.text import Finding, decoded, excerpt, fault, report, require_file
+from lexprobe.inputs.text import Finding, excerpt, report, require_file
 
 MAX_DIMENSIONS = 65_536
 MAX_WORDS = 50_000_000
 BUFFER = 2**20
+NUMBER = re.compile(rb"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf(inity)?)", re.IGNORECASE)
 
 _STEP = 10_000
-_CELL_STARTS = {
-    mark: pattern + rb'"?[-+.]?[0-9]'
-    for mark, pattern in {" ": rb"(?<![,;]) ", "\t": rb"\t", ";": rb"; ?", ",": rb", ?"}.items()
-}
 
 
 def _open_zip(path: Path) -> IO[bytes]:
@@ -54,7 +50,7 @@ def unpacked(path: Path) -> IO[bytes]:
     unpack = UNPACKERS.get(path.suffix.lower())
     if unpack is None:
         return path.open("rb")
-    scratch = _scratch_file()
+    scratch = scratch_file()
     try:
         with unpack(path) as packed:
             shutil.copyfileobj(packed, scratch, BUFFER)
@@ -67,41 +63,13 @@ def unpacked(path: Path) -> IO[bytes]:
     return scratch
 
 
-def _scratch_file() -> IO[bytes]:
+def scratch_file() -> IO[bytes]:
     """In the cache folder if possible, since the system's temporary folder is often held in memory."""
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
         return tempfile.TemporaryFile(dir=cache_folder())
     except OSError:
         return tempfile.TemporaryFile()
-
-
-def table_delimiter(head: bytes) -> str | None:
-    """What divides the cells, if these first bytes are as a spreadsheet or pandas saves a table."""
-    counts = {mark: len(re.findall(pattern, head)) for mark, pattern in _CELL_STARTS.items()}
-    # A decimal comma follows each other delimiter at most once.
-    delimiter = max(counts, key=lambda mark: counts[mark] / (2 if mark == "," else 1))
-    ends_in_cr = b"\r" in head[:-1] and b"\n" not in head
-    is_quoted = delimiter == "\t" and re.search(rb'\t"[-+.]?[0-9]', head)
-    return delimiter if counts[delimiter] and (delimiter in ";," or ends_in_cr or is_quoted) else None
-
-
-def as_plain_text(path: Path, file: IO[bytes], delimiter: str) -> IO[bytes]:
-    """A table rewritten with tabs between its cells, line for line, in a nameless file. Closes `file`."""
-    plain = _scratch_file()
-    with decoded(file, "surrogateescape") as text:
-        rows = csv.reader(
-            text, delimiter=delimiter, quoting=csv.QUOTE_NONE if delimiter == " " else csv.QUOTE_MINIMAL
-        )
-        try:
-            for row in rows:
-                line = (" " if delimiter == " " else "\t").join(row).replace("\n", " ")
-                plain.write(line.encode(errors="surrogateescape") + b"\n")
-        except csv.Error as error:
-            plain.close()
-            raise fault(path, rows.line_num, f"this is not a word and its numbers ({error}).") from None
-    plain.seek(0)
-    return plain
 
 
 def check_shape(path: Path, words: int, dimensions: int) -> None:

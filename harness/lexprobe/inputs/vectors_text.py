@@ -1,6 +1,5 @@
 """Vectors as text, a word and its numbers to a line: word2vec, GloVe and fastText's .vec."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -12,24 +11,12 @@ import numpy as np
 from lexprobe.errors import LexprobeError
 from lexprobe.inputs.cells import TOTAL
 from lexprobe.inputs.text import Finding, excerpt, fault, report
-from lexprobe.inputs.vectors_files import WordIndex, check_shape
+from lexprobe.inputs.vectors_files import NUMBER, WordIndex, check_shape
+from lexprobe.inputs.vectors_tables import check_columns
 from lexprobe.protocols import Floats
 
 MAX_LINE_BYTES = 4 * 2**20
 _TITLES_WITHIN = 30
-NUMBER = re.compile(rb"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf(inity)?)", re.IGNORECASE)
-_OTHER_COLUMN = re.compile(rb"(?i)(.*_)?(count|freq(uency)?|id|index|rank|norm|cluster|label|total)s?")
-
-
-def _other_columns(header: list[bytes], dimensions: int) -> list[bytes]:
-    """The names above a table's numbers that are no dimension's: a usual one, or one unlike d0, d1, d2."""
-    names = header[-dimensions:]
-    numbered = [name for name in names if name[-1:].isdigit()]
-    if header[0] == b"#" or len(header) > dimensions + 1:  # a title
-        return []
-    if len(numbered) >= max(2, dimensions - 2):
-        return [name for name in names if name not in numbered]
-    return [name for name in names if _OTHER_COLUMN.fullmatch(name)]
 
 
 class TextVectors:
@@ -41,9 +28,7 @@ class TextVectors:
         self._lines = partial(file.readline, MAX_LINE_BYTES)
         self.dimensions = shape[1] if shape else self._usual_width()
         doubts: list[Finding] = []
-        if not shape:
-            self._check_columns()
-        above = 1 if shape else self._skip_titles()
+        above = 1 if shape else self._skip_heading()
         end = file.tell()
         for number, line in enumerate(iter(self._lines, b""), above + 1):
             start, end = end, end + len(line)
@@ -57,8 +42,7 @@ class TextVectors:
                 key = self._irregular_key(line, number, doubts)
             index.add(key.lstrip(), start + len(key), number)
         report(index.path, doubts)
-        if not shape or len(index.offsets) > shape[0]:
-            self._leave_out_total()
+        self._leave_out_total()
 
     def _head(self) -> list[list[bytes]]:
         """The fields of the first lines."""
@@ -66,37 +50,6 @@ class TextVectors:
         rows = list(islice(filter(None, map(bytes.split, iter(self._lines, b""))), 50))
         self._file.seek(start)
         return rows
-
-    def _check_columns(self) -> None:
-        """Refuse a table with a column, such as a count, that would pass for a dimension or join the word."""
-        head = [fields for fields in self._head() if len(fields) >= self.dimensions]
-        rows = [fields for fields in head if not self._is_title(fields) and len(fields) > self.dimensions]
-        for fields in head[:1]:
-            if self._is_title(fields) or not NUMBER.fullmatch(fields[-self.dimensions]):
-                for name in _other_columns(fields, self.dimensions):
-                    raise self._other_column(f"the column {excerpt(name.decode(errors='replace'))}")
-        if len(rows) > 1 and all(len(row) > self.dimensions + 1 and row[0].isdigit() for row in rows):
-            raise self._other_column("the first column, which numbers the rows,")
-        if rows and all(b"." in row[0] and NUMBER.fullmatch(row[0]) for row in rows):
-            raise LexprobeError(
-                f"{self._index.path} has numbers but no words. Start each line with its word."
-            )
-        columns = list(zip(*(row[-self.dimensions :] for row in rows), strict=True))
-        counts = [column for column in columns if all(map(bytes.isdigit, column))]
-        others = [column for column in columns if column not in counts]
-        sizes = [
-            abs(float(f.replace(b",", b"."))) for column in others for f in column if NUMBER.fullmatch(f)
-        ]
-        if len(rows) > 1 and len(counts) in (1, 2) and not all(size.is_integer() for size in sizes):
-            for column in counts:
-                if max(map(int, column)) > max(9, 5 * max(sizes)):
-                    raise self._other_column(f"the column of whole numbers that starts with {int(column[0])}")
-
-    def _other_column(self, column: str) -> LexprobeError:
-        return LexprobeError(
-            f"{self._index.path}: {column} is neither the word nor a dimension. Remove it (in pandas, save"
-            " with index=False). If it is a dimension, head the file with its counts of words and dimensions."
-        )
 
     def _leave_out_total(self) -> None:
         """Total may be a word, so the last row is left out only if it holds the others' sums or means."""
@@ -107,34 +60,34 @@ class TextVectors:
         blocks = (self.read(words[start : start + 2_048]) for start in range(0, len(words), 2_048))
         sums = sum(np.nansum(block, axis=0, dtype=float) for block in blocks)
         line, row = self._index.numbers[self._index.rows[last]], self.read([last])[0]
+        finding = f"{excerpt(last)} is read as a word. If it is a total, remove it."
         if any(np.allclose(row, sums / count, rtol=0.01, atol=0.005) for count in (1, len(words))):
             del self._index.rows[last]
-            report(self._index.path, [(line, "this row is a total, and is left out.")])
-        else:
-            report(
-                self._index.path, [(line, f"{excerpt(last)} is read as a word. If it is a total, remove it.")]
-            )
+            finding = "this row is a total, and is left out."
+        report(self._index.path, [(line, finding)])
 
-    def _skip_titles(self) -> int:
+    def _skip_heading(self) -> int:
         """Pass and count the lines above the first vector: a title, comments or the columns' names."""
-        start = self._file.tell()
-        for count in range(_TITLES_WITHIN):
-            if not self._is_title(self._lines().split()):
-                if count:
-                    report(self._index.path, [(count + 1, "the vectors start here, below a heading.")])
-                self._file.seek(start)
-                return count
-            start = self._file.tell()
-        return _TITLES_WITHIN
+        start, count = self._file.tell(), 0
+        header: list[bytes] = []
+        while count < _TITLES_WITHIN and self._is_title(fields := self._lines().split()):
+            start, count, header = self._file.tell(), count + 1, fields or header
+        self._file.seek(start)
+        rows = [row for row in self._head() if len(row) > self.dimensions]
+        check_columns(self._index.path, header, rows, self.dimensions)
+        if count:
+            report(self._index.path, [(count + 1, "the vectors start here, below a heading.")])
+        return count
 
     def _is_title(self, fields: list[bytes]) -> bool:
-        counting = [b"%d" % number for number in range(self.dimensions + 1)]
-        # pandas heads its columns 0, 1, 2. With fewer than three dimensions, that could be a vector.
-        if self.dimensions > 2 and fields[-self.dimensions :] in (counting[:-1], counting[1:]):
-            return len(fields) == self.dimensions or fields[0].lower() in (b"word", b"term", b"token")
-        return not any(b"." in field and NUMBER.fullmatch(field) for field in fields) and not (
-            len(fields) > 1 and all(map(NUMBER.fullmatch, fields[-min(2, self.dimensions) :]))
-        )
+        numbers = [field for field in fields if NUMBER.fullmatch(field)]
+        counting = [b"%d" % number for number in range(len(numbers) + 1)]
+        # pandas heads its columns 0, 1, 2. With fewer than three, that could be a vector.
+        if len(numbers) > 2 and numbers in (counting[:-1], counting[1:]):
+            is_vector = len(fields) - 1 == len(numbers) == self.dimensions
+            return not is_vector or fields[0].lower() in (b"word", b"term", b"token")
+        ends_in_numbers = len(fields) > 1 and all(map(NUMBER.fullmatch, fields[-min(2, self.dimensions) :]))
+        return not ends_in_numbers and not any(b"." in number for number in numbers)
 
     def _usual_width(self) -> int:
         widths = Counter(len(list(takewhile(NUMBER.fullmatch, reversed(row[1:])))) for row in self._head())

@@ -9,8 +9,7 @@ from lexprobe.files import digest
 from lexprobe.inputs.task_tables import Content, read_task_table
 from lexprobe.inputs.text import tidy
 from lexprobe.inputs.yaml_files import read_yaml
-from lexprobe.protocols import ends_in_slot
-from lexprobe.records import Measure, ModelKind
+from lexprobe.records import Measure
 from lexprobe.scoring.task import Dataset, TableOptions, Task, language_code
 from lexprobe.scoring.task_file import TaskFile
 from lexprobe.scoring.user_data import ranking_dataset, rating_dataset
@@ -49,7 +48,6 @@ def read_task(path: str | Path, options: TableOptions | None = None) -> Task:
         columns=(),
         headline=next(iter(measures)),
         measures=measures,
-        methods=_default_methods(file) | file.methods,
     )
     spec = file.overridden_by(derived).spec(path)
     examples = [(example.id, example.gold, example.rating, example.unit) for example in dataset.examples]
@@ -105,21 +103,3 @@ def _name_from(path: Path) -> str:
     stem = path.resolve().parent.name if path.name.lower() in ("task.yaml", "task.yml") else path.stem
     # 60 characters leave room for a method's name in a file name, even at three bytes each.
     return regex.sub(r"[^\w.+-]+", "-", tidy(stem))[:60].strip(".+-") or "task"
-
-
-def _default_methods(file: TaskFile) -> dict[ModelKind, tuple[str, ...]]:
-    cosine = ("cosine",)
-    hypernyms = file.kind == "hypernyms"
-    leftwards = [name for name, prompt in file.prompts.items() if ends_in_slot(prompt)]
-    english = file.language == "en"  # The built-in prompts would measure little in another language.
-
-    def prompted(own: list[str], built_in: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*own, *[built_in] * english] if hypernyms else ())) or cosine
-
-    return {
-        "masked-lm": prompted(list(file.prompts), "such-as"),
-        "causal-lm": prompted(leftwards, "type-of"),
-        "encoder": cosine,
-        "static": cosine,
-        "none": ("constant", "overlap"),
-    }

@@ -29,14 +29,14 @@ def _relations(word: str, allowed: frozenset[str]) -> dict[str, str]:
         found = {name.lower() for synset in synsets for name in names(synset)}
         return " ".join(sorted((found & allowed) - {word}))
 
-    own = senses(word)
+    meanings = senses(word)
     return {
-        "synonym": words(own),
-        "hypernym": words(parent for sense in own for parent in sense.hypernyms()),
-        "hyponym": words(child for sense in own for child in sense.hyponyms()),
+        "synonym": words(meanings),
+        "hypernym": words(parent for sense in meanings for parent in sense.hypernyms()),
+        "hyponym": words(child for sense in meanings for child in sense.hyponyms()),
         "co-hyponym": words(
             sister
-            for sense in own
+            for sense in meanings
             for parent in sense.hypernyms()
             for sister in parent.hyponyms()
             if sister != sense
