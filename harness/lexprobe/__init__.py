@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from lexprobe.api.ask import ask as ask
     from lexprobe.api.cache import cache_entries as cache_entries
     from lexprobe.api.cache import clear_cache as clear_cache
+    from lexprobe.api.compare import compare as compare
     from lexprobe.api.evaluate import evaluate as evaluate
     from lexprobe.api.evaluate import load_model as load_model
     from lexprobe.api.evaluate import score as score
@@ -21,11 +22,11 @@ if TYPE_CHECKING:
     from lexprobe.api.extract_steps import extract_synonyms as extract_synonyms
     from lexprobe.api.extract_steps import extract_vectors as extract_vectors
     from lexprobe.api.inject import inject as inject
+    from lexprobe.api.leaderboard import leaderboard as leaderboard
     from lexprobe.api.paper import paper as paper
     from lexprobe.api.submit import submit as submit
     from lexprobe.api.tasks import tasks as tasks
     from lexprobe.api.verify import verify as verify
-    from lexprobe.comparison.comparing import compare as compare
     from lexprobe.methods.method import Method as Method
     from lexprobe.protocols import Model as Model
     from lexprobe.protocols import Query as Query
@@ -47,7 +48,8 @@ _HOMES = {
     "ask": "api.ask",
     "cache_entries": "api.cache",
     "clear_cache": "api.cache",
-    "compare": "comparison.comparing",
+    "compare": "api.compare",
+    "leaderboard": "api.leaderboard",
     "compare_prompts": "api.extract_steps",
     "evaluate": "api.evaluate",
     "extract": "api.extract",

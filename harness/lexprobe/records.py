@@ -82,7 +82,7 @@ class Measure(Record):
 class Judgement(Record):
     """By one notion of a right answer: each item's hits, as ranks from 1, and its number of right answers."""
 
-    hits: list[list[int]]
+    hits: list[tuple[int, ...]]
     gold: list[int]
 
 
@@ -92,7 +92,7 @@ class Items(Record):
     ids: list[str]
     answered: list[bool]
     units: list[str] | None = None
-    """What intervals and paired tests resample, where items come in groups."""
+    """Each item's group, where there are groups. Intervals and tests count a group as one observation."""
     tags: dict[str, list[str]] = {}
     judgements: dict[str, Judgement] = {}
     predicted_ranks: list[float] = []
@@ -147,7 +147,8 @@ class Analysis(Record):
 class Result(Record):
     """One submission on one task by one method."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
+    """They differ in the method behind `intervals`: see stats/bootstrap.py for format 1."""
     submission: str
     task: str
     method: str
@@ -168,8 +169,14 @@ class Result(Record):
     analysis: Analysis | None = None
     layers: dict[int, dict[str, float | None]] = {}
     """Each layer's metrics on the development split that chose the layer."""
+    layer_words: int | None = None
+    """How many candidates `layers` was measured among, if not all. Scores among fewer are higher."""
     gold_in_training: float | None = None
     """The share of gold pairs that were among the pairs which the model was trained on."""
     throughput: Throughput | None = None
     provenance: Provenance
     measures: dict[str, Measure]
+
+    @property
+    def headline_measure(self) -> Measure:
+        return self.measures[self.headline]

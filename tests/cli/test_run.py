@@ -23,7 +23,7 @@ def pairs(task):
 def test_json_holds_just_the_results_asked_for_and_no_local_path(cli, good, pairs, tmp_path):
     status, out, _ = cli("run", good, "--task", pairs, "--json")
     [result] = json.loads(out)
-    assert (status, result["format"], result["submission"], result["method"]) == (0, 1, "good", "cosine")
+    assert (status, result["format"], result["submission"], result["method"]) == (0, 2, "good", "cosine")
     assert (result["items"], result["metrics"]["p@1"], result["track"]) == (2, 1, "unsupervised")
     assert result["throughput"]["items_per_second"] > 0
     assert tmp_path.name not in out

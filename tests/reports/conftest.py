@@ -17,12 +17,18 @@ ITEMS = 40
 def evaluation():
     """evaluation("mine", 30): the first 30 of 40 queries are right, ten more at rank 2. Or give the ranks."""
 
-    def make(submission, right, task="first", *, terms=None, tags=None, provenance=None, **fields):
+    def make(
+        submission, right, task="first", *, terms=None, units=None, tags=None, provenance=None, **fields
+    ):
         ranks = ([1] * right + [2] * 10 + [0] * ITEMS)[:ITEMS] if isinstance(right, int) else right
         terms = terms or [f"word{number}" for number in range(len(ranks))]
         judgement = Judgement(hits=[[rank] if rank else [] for rank in ranks], gold=[1] * len(ranks))
         items = Items(
-            ids=terms, answered=[True] * len(ranks), tags=tags or {}, judgements={"gold": judgement}
+            ids=terms,
+            units=units,
+            answered=[True] * len(ranks),
+            tags=tags or {},
+            judgements={"gold": judgement},
         )
         source = {"model": submission, "model_kind": "static", "data_hash": "0", "hardware": "abacus"}
         source |= {"task_version": 1, "method_version": 1, **(provenance or {})}
@@ -76,5 +82,17 @@ def submit(root):
 
 
 @pytest.fixture
-def board(root, tasks):
-    return lambda stale=lambda folder, result: None: read_board(root, tasks, stale)
+def stale(monkeypatch, tasks):
+    """Installs the two tasks. Their rows are current, unless the submission is given a reason here."""
+    reasons = {}
+    for module in ("board", "checking"):
+        monkeypatch.setattr(f"lexprobe.leaderboards.{module}.all_tasks", lambda: tasks)
+        monkeypatch.setattr(
+            f"lexprobe.leaderboards.{module}.stale_reason", lambda submission, _: reasons.get(submission.name)
+        )
+    return reasons
+
+
+@pytest.fixture
+def board(root, stale):
+    return lambda: read_board(root)

@@ -1,29 +1,32 @@
 import csv
 import io
 import json
+import math
 from pathlib import Path
 
+import lexprobe
 import pytest
 from lexprobe.leaderboards.exports import leaderboard_csv, leaderboard_latex
 from lexprobe.leaderboards.markdown import leaderboard_markdown, write_leaderboard
-from lexprobe.leaderboards.terminal import WIDTH, results_table
+from lexprobe.leaderboards.terminal import results_table
+from lexprobe.rendering.tables import WIDTH
 
 
 def places(board):
-    return {row.result.submission: row.place for row in board.contests[0].rows}
+    return {row.result.submission: row.place for row in board.tasks[0].rows}
 
 
 def test_a_submission_that_lacks_a_task_gets_no_overall_rank(evaluation, submit, board):
     submit(evaluation("a", 36), evaluation("b", 32), evaluation("b", 16, "second"))
     standing = board().overall
-    [[entry]] = [league.entries for league in standing.leagues]
+    [[entry]] = [group.rows for group in standing.groups]
     assert (entry.submission, entry.rank, entry.score) == ("b", 1, pytest.approx(0.6))
     assert standing.incomplete == {"a": ["second"]}
 
 
 def test_only_the_declared_method_counts_overall(evaluation, submit, board):
     submit(evaluation("a", 10), evaluation("a", 40, method="lucky"), evaluation("a", 10, "second"))
-    assert board().overall.leagues[0].entries[0].score == 0.25
+    assert board().overall.groups[0].rows[0].score == 0.25
 
 
 def test_rows_that_a_paired_test_cannot_tell_apart_are_tied(evaluation, submit, board):
@@ -40,7 +43,7 @@ def test_evidence_from_two_tasks_can_break_a_tie_overall(evaluation, submit, boa
         )
     )
     assert places(board()) == {"a": "1=", "b": "1="}
-    assert [entry.place for entry in board().overall.leagues[0].entries] == ["1", "2"]
+    assert [entry.place for entry in board().overall.groups[0].rows] == ["1", "2"]
 
 
 def test_tracks_and_vocabularies_are_never_ranked_against_each_other(evaluation, submit, board):
@@ -48,17 +51,18 @@ def test_tracks_and_vocabularies_are_never_ranked_against_each_other(evaluation,
         submit(evaluation("plain", 5, task), evaluation("taught", 40, task, track="supervised"))
         submit(evaluation("free", 20, task, vocabulary="open"))
     assert places(board()) == {"free": "1", "plain": "1", "taught": "1"}
-    assert [len(league.entries) for league in board().overall.leagues] == [1, 1, 1]
+    assert [len(group.rows) for group in board().overall.groups] == [1, 1, 1]
 
 
-def test_stale_tuned_and_floor_rows_are_shown_without_a_rank(evaluation, submit, board):
+def test_stale_tuned_and_floor_rows_are_shown_without_a_rank(evaluation, submit, board, stale):
     submit(
         evaluation("old", 40),
         evaluation("tuned", 40, tuned_on_items=True),
         evaluation("floors", 40),
         evaluation("a", 1),
     )
-    found = board(lambda folder, result: "the task moved on" if folder.name == "old" else None)
+    stale["old"] = "the task moved on"
+    found = board()
     assert places(found) == {"a": "1", "old": "stale", "tuned": "tuned", "floors": "floor"}
     assert "the task moved on" in leaderboard_markdown(found)
 
@@ -87,11 +91,11 @@ def test_the_first_screen_does_not_grow_with_the_submissions(evaluation, submit,
     assert first_screen(7) == first_screen(14) < 25
 
 
-def test_a_users_own_leaderboard_is_not_lost(evaluation, submit, root, tasks, tmp_path):
+def test_a_users_own_leaderboard_is_not_lost(evaluation, submit, root, tmp_path):
     submit(evaluation("a", 30))
     (tmp_path / "leaderboard.md").write_text("my notes")
     for _ in range(2):
-        write_leaderboard(root, tasks, lambda *_: None)
+        write_leaderboard(root)
     assert [path.read_text() for path in tmp_path.glob("leaderboard-*.md")] == ["my notes"]
 
 
@@ -121,3 +125,35 @@ def test_the_command_writes_only_what_it_is_asked_for(evaluation, submit, cli, t
     assert sorted(path.name for path in tmp_path.glob("*.*")) == ["all.csv", "all.tex"]
     assert cli("leaderboard")[0] == 0
     assert "its task is not installed" in Path("leaderboard.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("groups", "expected"), [(5, ["1?", "2?"]), (6, ["1", "2"])])
+def test_too_few_groups_give_no_tie_and_say_why(evaluation, submit, board, tasks, groups, expected):
+    units = [str(number % groups) for number in range(40)]
+    runs = [evaluation("all", 40, units=units), evaluation("none", 0, units=units)]
+    submit(runs[1])
+    submit(runs[0], baseline="none")
+    assert list(places(board()).values()) == expected
+    for text in (leaderboard_markdown(board()), results_table(runs, {"first": tasks["first"].spec})):
+        assert ("can't be tested: with only 5 groups" in " ".join(text.split())) == (groups == 5)
+    assert ("+100.0 (can't be tested)" in leaderboard_markdown(board())) == (groups == 5)
+
+
+def test_tasks_that_share_their_groups_are_no_independent_evidence(evaluation, submit, board):
+    def width(name, second_groups):
+        for task, prefix in (("first", "group"), ("second", second_groups)):
+            submit(evaluation(name, 20, task, units=[f"{prefix}{number // 4}" for number in range(40)]))
+        low, high = board().overall.groups[0].rows[0].interval
+        return high - low
+
+    assert width("a", "group") == pytest.approx(math.sqrt(2) * width("a", "other"), abs=1e-5)
+
+
+def test_the_function_lists_and_writes_only_when_asked(evaluation, submit, root, tmp_path):
+    submit(evaluation("a", 30))
+    assert [result.submission for result in lexprobe.leaderboard(root).results] == ["a"]
+    with pytest.raises(lexprobe.LexprobeError, match="is out of date"):
+        lexprobe.leaderboard(root, check=True)
+    lexprobe.leaderboard(root, write=True)
+    lexprobe.leaderboard(root, check=True, csv=str(tmp_path / "all.csv"))
+    assert sorted(path.name for path in tmp_path.glob("*.*")) == ["all.csv", "leaderboard.md"]

@@ -1,25 +1,24 @@
 import json
-from types import SimpleNamespace
 
 import pytest
-from lexprobe.leaderboards.checking import leaderboard_problems
+from lexprobe.leaderboards.checking import CheckError, checked_board
 from lexprobe.leaderboards.markdown import write_leaderboard
 from lexprobe.results.store import write_evaluation
 
 
-def current(folder, result):
-    return None
-
-
-def find_method(name, prompts):
-    return SimpleNamespace(track="hinted" if name == "so-is" else "unsupervised", tuned=False)
-
-
 @pytest.fixture
-def problems(evaluation, submit, root, tasks):
+def problems(evaluation, submit, root, stale):
     submit(evaluation("a", 20, tags={"half": ["x", "y"] * 20}), evaluation("b", 10))
-    write_leaderboard(root, tasks, current)
-    return lambda: "\n".join(leaderboard_problems(root, tasks, current, find_method))
+    write_leaderboard(root)
+
+    def check():
+        try:
+            checked_board(root)
+        except CheckError as error:
+            return str(error)
+        return ""
+
+    return check
 
 
 @pytest.fixture
@@ -47,7 +46,8 @@ def test_honest_results_pass_also_with_windows_line_ends(problems, root, result)
         ("method", "so-is", "its track is unsupervised, but its method's is hinted"),
         ("limit", 40, "run with --limit"),
         ("coverage", "all", "is damaged (coverage"),
-        ("format", 2, "Upgrade lexprobe"),
+        ("format", 3, "Upgrade lexprobe"),
+        ("format", 1, "intervals.p@1 is"),
     ],
 )
 def test_an_edited_result_is_caught(problems, result, field, value, complaint):
@@ -94,3 +94,15 @@ def test_an_out_folder_with_its_words_is_no_submission(problems, evaluation, roo
     assert "Use `lexprobe submit`" in problems()
     (root / "b/submission.yaml").unlink()
     assert "has results but no submission.yaml" in problems()
+
+
+@pytest.mark.parametrize(
+    ("hits", "complaint"),
+    [((0,), "can't have"), ((2, 1, 2), "can't have"), ((2**70,), "too large"), (("1",), "is damaged")],
+)
+@pytest.mark.filterwarnings("ignore:Pydantic serializer")
+def test_hits_that_no_ranking_could_give_are_caught(problems, evaluation, submit, hits, complaint):
+    run = evaluation("a", 20)
+    run.items.judgements["gold"].hits[3] = hits
+    submit(run)
+    assert complaint in problems()

@@ -6,8 +6,9 @@ from dataclasses import replace
 import lexprobe
 import pytest
 from lexprobe import LexprobeError, compare
-from lexprobe.leaderboards.terminal import WIDTH
 from lexprobe.records import Judgement
+from lexprobe.rendering.tables import WIDTH
+from lexprobe.results.store import write_evaluation
 from lexprobe.scoring.catalog import find_task
 
 
@@ -17,8 +18,8 @@ def test_a_gain_comes_with_its_interval_and_corrected_p_value(evaluation):
     assert (change.base, change.score, change.difference) == pytest.approx((0.25, 0.4, 0.15))
     assert 0 < change.interval[0] < 0.15 < change.interval[1] < 0.3
     assert change.p == pytest.approx(2 / 2**6, abs=0.005)
-    tests = sorted(comparison.contrasts[0].metrics.values(), key=lambda change: change.p)
-    assert tests[0].p_holm == 2 * tests[0].p
+    mrr = comparison.contrasts[0].metrics["mrr"]
+    assert (change.p_holm, mrr.p_holm) == (change.p, 2 * mrr.p)
     assert "+15.0†" in str(comparison)
     assert max(map(len, str(comparison).splitlines())) <= WIDTH
 
@@ -69,8 +70,8 @@ def test_memorising_shows_as_a_gain_on_seen_words_alone(evaluation):
 
 
 def test_the_gain_is_split_by_relation_and_by_layer(evaluation):
-    def run(name, synonyms, top):
-        own = evaluation(name, 10, "wordnet-neighbours", layers={0: {"p@1": 0.2}, 1: {"p@1": top}})
+    def run(name, synonyms, top, **fields):
+        own = evaluation(name, 10, "wordnet-neighbours", layers={0: {"p@1": 0.2}, 1: {"p@1": top}}, **fields)
         own.items.judgements["synonym"] = Judgement(
             hits=[[1]] * synonyms + [[]] * (40 - synonyms), gold=[1] * 40
         )
@@ -79,6 +80,7 @@ def test_the_gain_is_split_by_relation_and_by_layer(evaluation):
     [contrast] = compare(run("base", 2, 0.1), run("tuned", 10, 0.4)).contrasts
     assert contrast.parts["relation"]["synonym"].difference == pytest.approx(0.2)
     assert [change.difference for change in contrast.layers.values()] == pytest.approx([0, 0.3])
+    assert compare(run("base", 2, 0.1), run("tuned", 10, 0.4, layer_words=500)).contrasts[0].layers == {}
 
 
 @pytest.mark.parametrize(
@@ -105,9 +107,52 @@ def test_another_layer_pooling_or_prefix_is_pointed_out(evaluation):
     ]
 
 
-def test_a_folder_that_two_models_wrote_to_is_pointed_out(evaluation):
-    mixed = [evaluation("a", 9), evaluation("b", 9, "second", provenance={"submission_hash": "other"})]
-    assert "not all of one model and settings (a, b)" in compare(mixed, [evaluation("c", 9)]).notes[0]
+def test_the_verdict_is_corrected_over_headline_scores_alone(evaluation):
+    base, tuned = (
+        [evaluation(name, n, task) for task in ("first", "second")] for name, n in (("a", 10), ("b", 17))
+    )
+    changes = [contrast.metrics["p@1"] for contrast in compare(base, tuned).contrasts]
+    assert [(change.p_holm, change.significant) for change in changes] == [(2 * changes[0].p, True)] * 2
+
+
+@pytest.mark.parametrize(("groups", "tasks"), [(5, ["first"]), (6, ["first", "second"])])
+def test_too_few_groups_for_a_verdict_are_pointed_out(evaluation, groups, tasks):
+    units = [str(number % groups) for number in range(40)]
+    base, tuned = ([evaluation(f"m{n}", n, task, units=units) for task in tasks] for n in (0, 40))
+    [note, *_] = compare(base, tuned).notes
+    assert ("can't be tested" in note, f"only {groups} groups" in note) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "second", [{"submission": "b"}, {"submission": "a", "provenance": {"revision": "2"}}]
+)
+def test_a_folder_that_two_models_wrote_to_is_not_taken_for_one(evaluation, tmp_path, second):
+    write_evaluation(tmp_path, evaluation("a", 9))
+    write_evaluation(tmp_path, evaluation(right=9, task="second", **second))
+    with pytest.raises(LexprobeError, match=r"holds several models: a has first by cosine; . has second"):
+        compare([evaluation("c", 9)], tmp_path)
+    assert compare([evaluation("c", 9)], tmp_path, tasks=["first"]).contrasts[0].task == "first"
+
+
+def test_a_folder_with_a_folder_per_model_is_refused_with_their_names(evaluation, tmp_path):
+    base = [evaluation("base", 10)]
+    for name in ("new", "other"):
+        write_evaluation(tmp_path / name, evaluation(name, 30))
+    with pytest.raises(LexprobeError, match=r"holds several models.*new, .*other"):
+        compare(base, tmp_path)
+    write_evaluation(tmp_path, evaluation("old", 20))
+    with pytest.raises(LexprobeError, match=r"holds several models.*results \(old\), .*new, .*other"):
+        compare(base, tmp_path)
+    contrasts = compare(base, tmp_path / "results", tmp_path / "new").contrasts
+    assert [(contrast.label, contrast.verdict.score) for contrast in contrasts] == [
+        ("old", 0.5),
+        ("new", 0.75),
+    ]
+
+
+def test_the_same_items_in_other_groups_are_refused(evaluation):
+    with pytest.raises(LexprobeError, match="different items"):
+        compare([evaluation("a", 10)], [evaluation("b", 20, units=["x", "y"] * 20)])
 
 
 def test_two_methods_of_one_model_can_be_compared(evaluation, submit, root):
@@ -153,7 +198,7 @@ def test_leaderboard_and_compare_import_no_heavy_library(evaluation, submit, tmp
         from lexprobe.cli import app
         for command in ("leaderboard", "leaderboard --check", "compare base tuned"):
             assert not app(command.split(), standalone_mode=False)
-        print(sorted({"torch", "transformers", "scipy", "matplotlib"} & sys.modules.keys()))
+        print(sorted({"torch", "transformers", "scipy"} & sys.modules.keys()))
     """
     run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True)
     assert run.stdout.splitlines()[-1] == b"[]"

@@ -45,7 +45,8 @@ def page(browser):
 def site(evaluation, submit, board, tmp_path):
     submit(evaluation("alpha", 30, layers=LAYERS), evaluation("beta", 29), evaluation("gamma", 3))
     submit(evaluation("tuned", 40, track="supervised"), baseline="gamma")
-    return write_site(tmp_path / "site", board())
+    write_site(tmp_path / "site", board())
+    return tmp_path / "site/index.html"
 
 
 def shown(elements):
@@ -63,11 +64,12 @@ def test_every_link_stays_within_the_site_and_leads_somewhere(site):
 def test_the_site_publishes_none_of_a_downloaded_tasks_words(
     evaluation, submit, board, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("lexprobe.comparison.terms._loaded", lambda *_: {"1": "licensed"})
+    monkeypatch.setattr("lexprobe.comparison.terms._task_terms", lambda *_: {"1": "licensed"})
     submit(evaluation("base", [2], terms=["1"]))
     submit(evaluation("tuned", [1], terms=["1"]), baseline="base")
     assert "licensed (2→1)" in str(compare("base", "tuned", submissions=board().root))
-    page = write_site(tmp_path / "site", board()).with_name("change-tuned.html")
+    write_site(tmp_path / "site", board())
+    page = tmp_path / "site/change-tuned.html"
     assert "item 1 (2→1)" in page.read_text(encoding="utf-8")
 
 
@@ -77,7 +79,8 @@ def test_writing_again_removes_old_pages_and_never_a_users_own(evaluation, submi
     write_site(folder, board())
     shutil.rmtree(root / "gone")
     (folder / "submission-guide.html").write_text("mine")
-    index = write_site(folder, board())
+    write_site(folder, board())
+    index = folder / "index.html"
     assert sorted(p.name for p in folder.glob("sub*")) == ["submission-a.html", "submission-guide.html"]
     index.write_text("my home page")
     with pytest.raises(LexprobeError, match="was not written by lexprobe"):
@@ -111,7 +114,7 @@ def test_no_page_is_wider_than_a_phone(site, page, browser):
 def test_a_report_finds_the_queries_that_failed(evaluation, page, tmp_path):
     terms = ["café", "oak", *(f"word{number}" for number in range(98))]
     run = evaluation("mine", [2, 0] + [1] * 98, terms=terms, tags={"group": ["x", "y"] * 50}, layers=LAYERS)
-    find = page(write_report(tmp_path, [run, evaluation("mine", 3, "second")], {}))
+    find = page(write_report(tmp_path / "report.html", [run, evaluation("mine", 3, "second")], {}))
     assert ("P@1 by group" in shown(find("figcaption")), len(find("#layers svg"))) == (True, 1)
     find("#more")[0].click()
     assert len(find("#queries tbody tr")) == 100
@@ -132,8 +135,9 @@ def test_names_and_words_stay_text(evaluation, submit, board, page, tmp_path):
 
     submit(run("base", [0, 1]))
     submit(run("a#b%20&amp;", [1, 1]), baseline="base", description=HOSTILE)
-    folder = write_site(tmp_path / "site", board()).parent
-    write_report(folder, [run(HOSTILE, [1, 0])], {})
+    folder = tmp_path / "site"
+    write_site(folder, board())
+    write_report(folder / "report.html", [run(HOSTILE, [1, 0])], {})
     for path in folder.iterdir():
         find = page(path)
         assert (find("img"), HOSTILE in find("main")[0].text) == ([], True), path.name

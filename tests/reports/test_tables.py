@@ -8,7 +8,6 @@ from html.parser import HTMLParser
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from lexprobe.leaderboards.terminal import WIDTH, in_pieces
 from lexprobe.rendering.tables import Table, as_csv, as_latex, as_markdown, as_text
 from markdown_it import MarkdownIt
 
@@ -67,8 +66,10 @@ def test_a_name_can_neither_break_a_line_nor_steer_the_terminal(write):
     assert not {"\x1b", "\u202e"} & set(odd)
 
 
-def test_a_wide_table_is_cut_into_pieces_that_lose_no_column():
-    figures = [f"[{number}.0, 99.9]" for number in range(20)]
-    text = in_pieces(Table(["model", *map(str, range(20))], [["mine", *figures]]))
-    assert re.findall(r"\[.*?\]", text) == figures
-    assert max(map(len, text.splitlines())) <= WIDTH
+def test_a_wide_table_is_printed_whole_and_plain(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    cells = ["[bold]x[/bold]", ":smile:", *(f"[{number}.0, 99.9]" for number in range(20))]
+    text = as_text(Table([f"[red]{number}" for number in range(22)], [cells]))
+    assert re.split(r"  +", text.splitlines()[-1]) == cells
+    assert (text.count("[red]"), "\x1b" in text) == (22, False)

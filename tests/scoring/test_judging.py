@@ -5,7 +5,7 @@ from lexprobe.protocols import Query
 from lexprobe.records import Measure
 from lexprobe.scoring.judging import judge
 from lexprobe.scoring.task import Dataset, Example, TaskSpec
-from lexprobe.stats.metrics import metric
+from lexprobe.stats.scores import metric
 
 
 def spec(kind, depth=100):
@@ -34,7 +34,7 @@ def test_a_lost_answer_fails_the_run_and_does_not_shrink_the_denominator():
 
 def test_a_query_is_struck_from_its_neighbours_in_any_case_before_the_cut():
     items = judge(spec("neighbours", depth=1), queries(cat="dog"), [ranked("Cat", "CAT", "dog")])
-    assert items.judgements["gold"].hits == [[1]]
+    assert items.judgements["gold"].hits == [(1,)]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_a_query_is_struck_from_its_neighbours_in_any_case_before_the_cut():
 )
 def test_hypernyms_are_compared_as_written_once_each_and_to_the_tasks_depth(answers, hits):
     items = judge(spec("hypernyms", depth=2), queries(robin="bird"), [ranked(*answers)])
-    assert items.judgements["gold"].hits == [hits]
+    assert items.judgements["gold"].hits == [tuple(hits)]
 
 
 def test_pairs_without_a_score_tie_for_the_lowest_rank():

@@ -192,7 +192,7 @@ def test_slashes_divide_answers_where_many_rows_have_them(own):
     task = own("term,answer\nrobin,bird/living_thing/\noak,tree\n")
     assert gold(task) == {"oak": ("tree",), "robin": ("bird", "living thing")}
     answers = [[("tree", 0.0)], [("living_thing", 0.0), ("bird", 0.0)]]
-    assert judge(task.spec, task.load("test"), answers).judgements["gold"].hits == [[1], [1, 2]]
+    assert judge(task.spec, task.load("test"), answers).judgements["gold"].hits == [(1,), (1, 2)]
 
 
 def test_a_rare_slash_is_part_of_a_name_and_a_doubtful_one_is_refused(own):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lexprobe.records import Items, Judgement, Measure
 from lexprobe.scoring.judging import judgement
-from lexprobe.stats.metrics import metric
+from lexprobe.stats.scores import metric
 from lexprobe.stats.summary import summarise
 from scipy.stats import spearmanr
 

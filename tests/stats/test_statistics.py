@@ -5,16 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lexprobe.records import Items, Judgement, Measure
-from lexprobe.stats.intervals import ItemScores, intervals
-from lexprobe.stats.significance import Paired, aligned, differ, holm, p_value, randomisation_test
+from lexprobe.stats.intervals import interval, paired_interval
+from lexprobe.stats.scores import ItemArrays
+from lexprobe.stats.significance import differ, holm, p_value, randomisation_test
 from scipy import stats
 
 
-def column(right, units=None):
-    judgement = Judgement(hits=[[1] if own else [] for own in right], gold=[1] * len(right))
+def scores(right, units=None):
+    judgement = Judgement(hits=[[1] if hit else [] for hit in right], gold=[1] * len(right))
     ids = [str(number) for number in range(len(right))]
     items = Items(ids=ids, answered=[True] * len(ids), units=units, judgements={"gold": judgement})
-    return ItemScores.of(items, Measure(formula="precision", depth=1))
+    return ItemArrays(items).scores(Measure(formula="precision", depth=1))
 
 
 def groups(count, size):
@@ -22,22 +23,22 @@ def groups(count, size):
 
 
 def test_an_interval_over_items_is_the_binomial_one():
-    [ours] = intervals([column([1] * 160 + [0] * 240)])
+    ours = interval(scores([1] * 160 + [0] * 240))
     assert ours == pytest.approx(tuple(stats.binomtest(160, 400).proportion_ci(method="wilson")), abs=0.006)
 
 
 def test_items_that_go_together_count_as_one_unit():
-    [grouped] = intervals([column([1] * 200 + [0] * 200, groups(10, 40))])
-    assert [grouped] == intervals([column([1] * 5 + [0] * 5)]) == [(0.2, 0.8)]
+    grouped = interval(scores([1] * 200 + [0] * 200, groups(10, 40)))
+    assert grouped == interval(scores([1] * 5 + [0] * 5)) == pytest.approx((0.2, 0.8), abs=0.01)
 
 
 def test_too_few_groups_give_no_interval():
-    assert intervals([column([1, 0] * 70, groups(7, 20))]) == [None]
+    assert interval(scores([1, 0] * 70, groups(7, 20))) is None
 
 
 @pytest.mark.parametrize("right", [0, 1])
 def test_a_perfect_or_zero_score_is_not_claimed_as_certain(right):
-    [ours] = intervals([column([right] * 12)])
+    ours = interval(scores([right] * 12))
     assert ours == pytest.approx(tuple(stats.binomtest(12 * right, 12).proportion_ci()), abs=1e-6)
 
 
@@ -52,7 +53,7 @@ def test_the_interval_of_a_correlation_is_scipys_bootstrap():
         return stats.pearsonr(stats.rankdata(x, axis=axis), stats.rankdata(y, axis=axis), axis=axis).statistic
 
     theirs = stats.bootstrap((predicted, gold), spearman, paired=True, method="percentile", random_state=0)
-    [ours] = intervals([ItemScores.of(items, Measure(formula="spearman"))])
+    ours = interval(ItemArrays(items).scores(Measure(formula="spearman")))
     assert ours == pytest.approx(tuple(theirs.confidence_interval), abs=0.015)
 
 
@@ -67,7 +68,7 @@ def test_the_randomisation_test_agrees_with_trying_every_swap(differences):
 
 @pytest.mark.parametrize(("rose", "fell"), [(30, 20), (520, 450), (60, 20), (400, 0)])
 def test_on_right_or_wrong_it_is_mcnemars_exact_test_or_errs_on_the_safe_side(rose, fell):
-    base, other = column([0] * rose + [1] * fell + [1] * 9), column([1] * rose + [0] * fell + [1] * 9)
+    base, other = scores([0] * rose + [1] * fell + [1] * 9), scores([1] * rose + [0] * fell + [1] * 9)
     exact = stats.binomtest(rose, rose + fell).pvalue
     ours = p_value(base, [other])
     assert ours == pytest.approx(exact, abs=0.008)
@@ -75,25 +76,18 @@ def test_on_right_or_wrong_it_is_mcnemars_exact_test_or_errs_on_the_safe_side(ro
 
 
 def test_a_gain_in_two_groups_of_ten_is_not_significant_however_large_they_are():
-    base, other = (column(right, groups(10, 50)) for right in ([0] * 500, [1] * 100 + [0] * 400))
+    base, other = (scores(right, groups(10, 50)) for right in ([0] * 500, [1] * 100 + [0] * 400))
     assert p_value(base, [other]) == pytest.approx(0.5, abs=0.02)
-    assert Paired([base, other]).interval(base, [other])[0] == 0
+    assert paired_interval(base, [other])[0] < 0
 
 
 def test_pairing_finds_a_gain_that_overlapping_intervals_hide():
-    base, other = column([1] * 100 + [0] * 100), column([1] * 110 + [0] * 90)
-    (_, base_high), (other_low, _) = intervals([base, other])
+    base, other = scores([1] * 100 + [0] * 100), scores([1] * 110 + [0] * 90)
+    (_, base_high), (other_low, _) = interval(base), interval(other)
     assert other_low < base_high
-    assert Paired([base, other]).interval(base, [other])[0] > 0
+    assert paired_interval(base, [other])[0] > 0
     assert p_value(base, [other]) < 0.01
 
 
 def test_holms_correction_on_a_worked_case():
     assert holm([0.04, None, 0.01, 0.03, 0.9]) == pytest.approx([0.09, None, 0.04, 0.09, 0.9])
-
-
-def test_items_are_paired_by_id():
-    items = column([1, 0, 0], ["a", "b", "c"]).items
-    turned = aligned(items, ["2", "0", "1"])
-    assert (turned.units, turned.judgements["gold"].hits) == (["c", "a", "b"], [[], [1], []])
-    assert aligned(items, ["0", "1", "9"]) is None

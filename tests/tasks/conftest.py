@@ -4,7 +4,7 @@ import pytest
 from lexprobe.scoring.catalog import all_tasks
 from lexprobe.scoring.judging import judge
 from lexprobe.scoring.packs import TaskData
-from lexprobe.stats.metrics import metric
+from lexprobe.stats.scores import metric
 
 
 @pytest.fixture(scope="session")

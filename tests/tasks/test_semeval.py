@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lexprobe.scoring.catalog import all_tasks
 from lexprobe.scoring.judging import judge
-from lexprobe.stats.metrics import metric
+from lexprobe.stats.scores import metric
 from lexprobe_tasks.protocols import semeval
 from lexprobe_tasks.semeval.reader import read
 from pytest import approx

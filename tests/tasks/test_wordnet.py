@@ -61,7 +61,7 @@ def test_neighbours_are_also_judged_by_relation(load):
     dataset = type(dataset)([by_term(dataset)["dog"]], judge=dataset.judge)
     answer = [(word, 0.0) for word in ("Dog", "wolf", "canine", "poodle", "hotdog", "piano")]
     judgements = judge(all_tasks()["wordnet-neighbours"].spec, dataset, [answer]).judgements
-    assert {name: each.hits[0] for name, each in judgements.items()} == {
+    assert {name: list(each.hits[0]) for name, each in judgements.items()} == {
         "gold": [1, 2, 3, 4],
         "co-hyponym": [1],
         "hypernym": [2],

@@ -1,5 +1,6 @@
 """lexprobe compare."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -25,19 +26,17 @@ def compare(
     submissions: o.Submissions = Path("submissions"),
 ) -> None:
     """Set runs against a base, with paired intervals and tests. It needs no model."""
-    from lexprobe.comparison.comparing import chosen_sides, compare_sides
-    from lexprobe.comparison.tables import comparison_csv, comparison_latex
-    from lexprobe.files import write_atomically
-    from lexprobe.progress import notice
+    from lexprobe.api.compare import compare
+    from lexprobe.progress import print_output
 
-    sides = chosen_sides([base, *others], task or [], method or [], submissions)
-    comparison = compare_sides(sides[0], sides[1:])
-    print(comparison.model_dump_json(indent=2) if as_json else comparison)
-    for path, render in ((csv, comparison_csv), (latex, comparison_latex)):
-        if path:
-            write_atomically(path, render(comparison.base, comparison.contrasts))
-            notice(f"Wrote {path}")
-    if html:
-        from lexprobe.comparison.page import write_comparison_report
-
-        notice(f"Wrote {write_comparison_report(html, comparison, sides)}")
+    comparison = compare(
+        base,
+        *others,
+        tasks=task or [],
+        methods=method or [],
+        submissions=submissions,
+        html=html,
+        csv=csv,
+        latex=latex,
+    )
+    print_output(json.dumps(comparison.model_dump(mode="json"), indent=2) if as_json else str(comparison))

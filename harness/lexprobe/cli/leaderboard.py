@@ -23,49 +23,25 @@ def leaderboard(
     submissions: o.Submissions = Path("submissions"),
 ) -> None:
     """Write leaderboard.md from the submissions. With an option, do only what it says."""
-    from lexprobe.files import write_atomically
-    from lexprobe.leaderboards.board import listed_results, read_board
-    from lexprobe.leaderboards.exports import leaderboard_csv, leaderboard_latex
-    from lexprobe.leaderboards.markdown import leaderboard_path, write_leaderboard
-    from lexprobe.leaderboards.terminal import overall_table
-    from lexprobe.progress import notice
-    from lexprobe.scoring.catalog import all_tasks
-    from lexprobe.submissions.staleness import stale_reason
+    from lexprobe.api.leaderboard import leaderboard
+    from lexprobe.leaderboards.board import listed_results
+    from lexprobe.leaderboards.checking import CheckError
+    from lexprobe.leaderboards.markdown import leaderboard_path
+    from lexprobe.leaderboards.terminal import overall_text
+    from lexprobe.progress import notice, print_output
 
-    if check:
-        _check(submissions)
-    if html or csv or latex:
-        board = read_board(submissions, all_tasks(), stale_reason)
-        for path, render in ((csv, leaderboard_csv), (latex, leaderboard_latex)):
-            if path:
-                write_atomically(path, render(board))
-                notice(f"Wrote {path}")
-        if html:
-            from lexprobe.leaderboards.site import write_site
-
-            notice(f"Wrote {write_site(html, board)}")
-    if as_json:
-        print(
-            json.dumps([result.model_dump(mode="json") for result in listed_results(submissions)], indent=2)
-        )
-    elif not (check or html or csv or latex):
-        board = write_leaderboard(submissions)
-        print(overall_table(board.overall))
+    if check or html or csv or latex:
+        try:
+            leaderboard(submissions, check=check, html=html, csv=csv, latex=latex)
+        except CheckError as error:
+            notice(str(error))
+            raise Exit(1) from None
+        if check:
+            notice("Every figure follows from its items, and leaderboard.md is up to date.")
+    elif not as_json:
+        board = leaderboard(submissions, write=True)
+        print_output(overall_text(board.overall))
         stale = sum(row.stale is not None for row in board.rows)
         notice(f"Wrote {leaderboard_path(submissions)}: {len(board.rows)} rows, {stale} of them stale")
-
-
-def _check(submissions: Path) -> None:
-    from lexprobe.leaderboards.checking import leaderboard_problems
-    from lexprobe.methods.catalog import find_method
-    from lexprobe.progress import notice
-    from lexprobe.rendering.tables import printable
-    from lexprobe.scoring.catalog import all_tasks
-    from lexprobe.submissions.staleness import stale_reason
-
-    problems = leaderboard_problems(submissions, all_tasks(), stale_reason, find_method)
-    for problem in problems:
-        notice(printable(problem))
-    if problems:
-        raise Exit(1)
-    notice("Every figure follows from its items, and leaderboard.md is up to date.")
+    if as_json:
+        print_output(json.dumps([r.model_dump(mode="json") for r in listed_results(submissions)], indent=2))

@@ -1,25 +1,23 @@
-"""One task's runs against their base, item by item."""
+"""One system against the base on one task, item by item."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from statistics import fmean, stdev
-from typing import Any
 
 import numpy as np
+from pydantic import Field
 
+from lexprobe.comparison.pairing import PairedResults
 from lexprobe.comparison.terms import terms_of
-from lexprobe.protocols import Evaluation
-from lexprobe.records import Items, Measure, Record, Result, Track
+from lexprobe.records import Measure, Record, Result, Track
 from lexprobe.rendering.numbers import MOST_PARTS, in_order
-from lexprobe.stats.intervals import Interval, ItemScores
+from lexprobe.stats.intervals import Interval, paired_interval
 from lexprobe.stats.metrics import Scores
-from lexprobe.stats.significance import SIGNIFICANT, Paired, gain, p_value
-from lexprobe.stats.summary import members
+from lexprobe.stats.scores import ItemArrays, ItemScores, mean_change
+from lexprobe.stats.significance import SIGNIFICANT, p_value
 
-MOVERS = 10
-RELATION = "relation"
-TRAINING = ("training", "training pair")
-"""Tags that are shown even if all items share a value: that none was seen is worth knowing."""
+LISTED_CHANGES = 10
+TRAINING_TAGS = ("training", "training pair")
+"""Shown even if all items share a value: that none was seen in training is worth knowing."""
 LAYER_TASK = "wordnet-neighbours"
 
 
@@ -36,6 +34,8 @@ class Change(Record):
 class MetricChange(Change):
     p: float | None
     p_holm: float | None = None
+    """None also where there are too few units for a test."""
+    units: int = Field(default=0, exclude=True)
 
     @property
     def significant(self) -> bool:
@@ -46,8 +46,8 @@ class PartChange(Change):
     items: int
 
 
-class Mover(Record):
-    """A query with the rank of its first hit, or a pair with the distance between its two ranks."""
+class RankChange(Record):
+    """A query with the rank of its first hit, or a rated pair with the distance between its two ranks."""
 
     id: str
     term: str
@@ -68,6 +68,7 @@ class Contrast(Record):
     limit: int | None
     track: Track
     items: int
+    grouped: bool = Field(default=False, exclude=True)
     headline: str
     metrics: dict[str, MetricChange]
     parts: dict[str, dict[str, PartChange]]
@@ -75,165 +76,139 @@ class Contrast(Record):
     layers: dict[int, Change]
     """The headline metric at each layer, on the development split."""
     gold_in_training: float | None
-    rose: list[Mover]
-    fell: list[Mover]
+    rose: list[RankChange]
+    fell: list[RankChange]
 
     @property
     def label(self) -> str:
         return f"{self.other} ({len(self.runs)} seeds)" if len(self.runs) > 1 else self.runs[0]
 
-
-@dataclass(frozen=True)
-class Match:
-    """A system's runs and their base, with the same items in the same order."""
-
-    other: str
-    base: Evaluation
-    runs: Mapping[str, Evaluation]
-
     @property
-    def first(self) -> Evaluation:
-        return next(iter(self.runs.values()))
-
-    def columns(self, measure: Measure) -> list[ItemScores]:
-        """The base's, then the runs'. They share their tags, since only a tuned run knows its training."""
-        tags = self.base.items.tags | self.first.items.tags
-        evaluations = (self.base, *self.runs.values())
-        return [
-            ItemScores.of(evaluation.items.model_copy(update={"tags": tags}), measure)
-            for evaluation in evaluations
-        ]
+    def verdict(self) -> MetricChange:
+        """The change in the headline metric."""
+        return self.metrics[self.headline]
 
 
-def contrasts(matches: Sequence[Match], *, words: bool) -> list[Contrast]:
-    """All of `matches` have the same items, so that one set of resamples serves them all."""
-    metrics = [_metric_columns(match) for match in matches]
-    parts = [
-        _part_columns(match, own[match.first.result.headline])
-        for match, own in zip(matches, metrics, strict=True)
-    ]
-    groups = [*metrics, *(tag for own in parts for tag in own.values())]
-    paired = Paired(column for own in groups for columns in own.values() for column in columns)
+def contrast_of(pair: PairedResults, *, words: bool) -> Contrast:
+    """Below, each list of scores has the base's first, and then each run's."""
+    result = pair.first.result
+    tags = pair.base.items.tags | pair.first.items.tags  # Only a tuned run knows what it was trained on.
+    evaluations = (pair.base, *pair.runs.values())
+    arrays = [ItemArrays(evaluation.items.model_copy(update={"tags": tags})) for evaluation in evaluations]
+    names = dict.fromkeys([result.headline, *result.measures])
+    metrics = {name: [items.scores(result.measures[name]) for items in arrays] for name in names}
+    headline = metrics[result.headline]
+    terms = terms_of(pair.base, pair.first) if words else {}
+    against_itself = all(run == pair.base for run in pair.runs.values())
+
+    def paired_change(base: ItemScores, *runs: ItemScores) -> Change:
+        interval = paired_interval(base, runs)
+        if interval and against_itself:
+            interval = (0.0, 0.0)
+        return _change(base.value, [run.value for run in runs], interval)
 
     def metric_change(base: ItemScores, *runs: ItemScores) -> MetricChange:
-        return MetricChange(**_paired_change(paired, base, runs), p=p_value(base, runs))
+        return MetricChange(**dict(paired_change(base, *runs)), p=p_value(base, runs), units=base.unit_count)
 
     def part_change(base: ItemScores, *runs: ItemScores) -> PartChange:
-        return PartChange(**_paired_change(paired, base, runs), items=int(base.chosen.sum()))
+        return PartChange(**dict(paired_change(base, *runs)), items=int(base.counted.sum()))
 
-    return [
-        Contrast(
-            **_identity(match),
-            **_movers(
-                match, own[match.first.result.headline], terms_of(match.base, match.first) if words else {}
-            ),
-            metrics={name: metric_change(*columns) for name, columns in own.items()},
-            parts={tag: {v: part_change(*c) for v, c in values.items()} for tag, values in tags.items()},
-            layers=_layers(match.base.result, [run.result for run in match.runs.values()]),
-        )
-        for match, own, tags in zip(matches, metrics, parts, strict=True)
-    ]
-
-
-def relation_measures(evaluation: Evaluation) -> dict[str, Measure]:
-    """The headline measure under each judgement that no metric uses, such as a neighbour's relation type."""
-    measures = evaluation.result.measures
-    unused = sorted(evaluation.items.judgements.keys() - {measure.judgement for measure in measures.values()})
-    return {
-        name: measures[evaluation.result.headline].model_copy(update={"judgement": name}) for name in unused
-    }
+    rose, fell = _rank_changes(headline, terms)
+    return Contrast(
+        **result.model_dump(include={"task", "method", "split", "limit", "track", "items", "headline"}),
+        other=pair.system,
+        runs=list(pair.runs),
+        base_method=pair.base.result.method,
+        grouped=bool(pair.base.items.units),
+        metrics={name: metric_change(*scores) for name, scores in metrics.items()},
+        parts={
+            tag: {value: part_change(*scores) for value, scores in parts.items()}
+            for tag, parts in _parts(result, headline).items()
+        },
+        layers=_layer_changes(pair.base.result, [run.result for run in pair.runs.values()]),
+        gold_in_training=result.gold_in_training,
+        rose=rose,
+        fell=fell,
+    )
 
 
-def _identity(match: Match) -> dict[str, Any]:
-    fields = {"task", "method", "split", "limit", "track", "items", "headline", "gold_in_training"}
-    return {
-        "other": match.other,
-        "runs": list(match.runs),
-        "base_method": match.base.result.method,
-        **match.first.result.model_dump(include=fields),
-    }
+def _change(base: float | None, runs: Sequence[float | None], interval: Interval | None = None) -> Change:
+    defined = [score for score in runs if score is not None]
+    score = fmean(defined) if len(defined) == len(runs) else None
+    return Change(
+        base=base,
+        score=score,
+        spread=stdev(defined) if score is not None and len(runs) > 1 else None,
+        difference=None if score is None or base is None else score - base,
+        interval=interval,
+    )
 
 
-def _metric_columns(match: Match) -> dict[str, list[ItemScores]]:
-    result = match.first.result
-    names = dict.fromkeys([result.headline, *result.measures])
-    return {name: match.columns(result.measures[name]) for name in names}
-
-
-def _part_columns(match: Match, headline: Sequence[ItemScores]) -> dict[str, dict[str, list[ItemScores]]]:
-    relations = {name: match.columns(measure) for name, measure in relation_measures(match.first).items()}
-    parts = {RELATION: relations} if relations else {}
-    for tag, values in sorted(headline[0].items.tags.items()):
-        groups = members(values)
-        if tag not in headline[0].measure.where and (1 < len(groups) <= MOST_PARTS or tag in TRAINING):
-            parts[tag] = {value: [c.among(groups[value]) for c in headline] for value in in_order(groups)}
+def _parts(result: Result, headline: Sequence[ItemScores]) -> dict[str, dict[str, list[ItemScores]]]:
+    """The headline scores by tag and value. A judgement that no metric uses is a type of relation."""
+    measure, arrays = headline[0].measure, headline[0].arrays
+    parts: dict[str, dict[str, list[ItemScores]]] = {}
+    for relation in sorted(arrays.items.judgements.keys() - {m.judgement for m in result.measures.values()}):
+        narrower = measure.model_copy(update={"judgement": relation})
+        parts.setdefault("relation", {})[relation] = [scores.arrays.scores(narrower) for scores in headline]
+    for tag, labels in arrays.tags.items():
+        if tag not in measure.where and (1 < len(labels.names) <= MOST_PARTS or tag in TRAINING_TAGS):
+            members = labels.parts()
+            parts[tag] = {
+                value: [scores.among(members[value]) for scores in headline] for value in in_order(members)
+            }
     return parts
 
 
-def _change(base: float | None, runs: Sequence[float | None]) -> dict[str, Any]:
-    defined = [score for score in runs if score is not None]
-    score = fmean(defined) if len(defined) == len(runs) else None
-    return {
-        "base": base,
-        "score": score,
-        "spread": stdev(defined) if score is not None and len(runs) > 1 else None,
-        "difference": None if score is None or base is None else score - base,
-    }
-
-
-def _paired_change(paired: Paired, base: ItemScores, runs: Sequence[ItemScores]) -> dict[str, Any]:
-    return _change(base.value, [run.value for run in runs]) | {"interval": paired.interval(base, runs)}
-
-
-def _layers(base: Result, runs: Sequence[Result]) -> dict[int, Change]:
-    """Only on the task whose development split chose the layer: the layers' scores are that task's."""
+def _layer_changes(base: Result, runs: Sequence[Result]) -> dict[int, Change]:
+    """Only on the task that the layers were scored on, and only if among the same candidates."""
+    samples = {result.layer_words for result in (base, *runs) if result.layers}
+    if base.task != LAYER_TASK or len(samples) > 1:
+        return {}
 
     def score(result: Result, layer: int) -> float | None:
         return result.layers.get(layer, {}).get(base.headline)
 
     layers = sorted({layer for result in (base, *runs) for layer in result.layers})
-    return {
-        layer: Change(**_change(score(base, layer), [score(run, layer) for run in runs]))
-        for layer in layers
-        if base.task == LAYER_TASK
-    }
+    return {layer: _change(score(base, layer), [score(run, layer) for run in runs]) for layer in layers}
 
 
-def _movers(match: Match, headline: Sequence[ItemScores], terms: Mapping[str, str]) -> dict[str, list[Mover]]:
-    measure, ids = headline[0].measure, match.base.items.ids
-    items = [column.items for column in headline]
-    if measure.formula == "spearman":
-        keys = [_gain([-_rank_errors(own) for own in items])]
+def _rank_changes(
+    headline: Sequence[ItemScores], terms: Mapping[str, str]
+) -> tuple[list[RankChange], list[RankChange]]:
+    """The queries that rose most, and those that fell most."""
+    base = headline[0]
+    if base.is_correlation:
+        gains = tie_breaks = _gains([-_rank_errors(scores) for scores in headline])
     else:
+        gains = _gains([scores.scores for scores in headline])
         # Many queries go from 0 to 1 on P@1; the rest of the ranking orders them.
-        whole = Measure(formula="average-precision", judgement=measure.judgement)
-        keys = [_gain([c.scores for c in columns]) for columns in (match.columns(whole), headline)]
-    moves = keys[-1] * headline[0].chosen
+        whole_ranking = Measure(formula="average-precision", judgement=base.measure.judgement)
+        tie_breaks = _gains([scores.arrays.scores(whole_ranking).scores for scores in headline])
 
-    def furthest(sign: int) -> list[Mover]:
-        order = np.lexsort([np.array(ids), *(-sign * key for key in keys)])
-        moved = order[sign * moves[order] > 1e-12][:MOVERS]
-        before, *after = (_standing(own, measure, moved.tolist()) for own in items)
-        return [
-            Mover(
-                id=ids[p], term=terms.get(ids[p], ids[p]), before=before[n], after=[run[n] for run in after]
-            )
-            for n, p in enumerate(moved)
-        ]
+    def furthest(sign: int) -> list[RankChange]:
+        moved = np.flatnonzero((sign * gains > 1e-12) & base.counted)
+        order = np.lexsort([base.arrays.ids.index[moved], -sign * tie_breaks[moved], -sign * gains[moved]])
+        changes = []
+        for position in moved[order[:LISTED_CHANGES]]:
+            item = base.arrays.items.ids[position]
+            before, *after = (_rank(scores, position) for scores in headline)
+            changes.append(RankChange(id=item, term=terms.get(item, item), before=before, after=after))
+        return changes
 
-    return {"rose": furthest(1), "fell": furthest(-1)}
+    return furthest(1), furthest(-1)
 
 
-def _gain(scores: Sequence[Scores]) -> Scores:
-    return gain(scores[0], scores[1:])
+def _gains(scores: Sequence[Scores]) -> Scores:
+    return mean_change(scores[0], scores[1:])
 
 
-def _rank_errors(items: Items) -> Scores:
-    errors: Scores = np.abs(np.subtract(items.predicted_ranks, items.gold_ranks))
+def _rank_errors(scores: ItemScores) -> Scores:
+    errors: Scores = np.abs(np.subtract(*scores.arrays.ranks))
     return errors
 
 
-def _standing(items: Items, measure: Measure, positions: Sequence[int]) -> list[int | None]:
-    if measure.formula == "spearman":
-        return [round(error) for error in _rank_errors(items)[list(positions)]]
-    return [min(items.judgements[measure.judgement].hits[p], default=None) for p in positions]
+def _rank(scores: ItemScores, position: int) -> int | None:
+    if scores.is_correlation:
+        return round(float(_rank_errors(scores)[position]))
+    return min(scores.arrays.items.judgements[scores.measure.judgement].hits[position], default=None)

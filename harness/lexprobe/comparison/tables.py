@@ -4,13 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from lexprobe.comparison.contrasts import Change, Contrast, MetricChange, Mover
+from lexprobe.comparison.contrasts import Change, Contrast, MetricChange, RankChange
 from lexprobe.rendering.numbers import UNDEFINED, bounds, extent, metric_label, p_value, percent, signed
 from lexprobe.rendering.tables import Cell, Estimate, Table, as_csv, as_latex
+from lexprobe.stats.significance import testable
+
+_CHANGE_COLUMNS = ("Base", "Other", "Change", "95% interval")
+_TEST_COLUMNS = (*_CHANGE_COLUMNS, "p, Holm")
 
 
 @dataclass(frozen=True)
-class Block:
+class Section:
     """Every system's contrast with one result of the base."""
 
     base: str
@@ -22,72 +26,84 @@ class Block:
 
     @property
     def title(self) -> str:
-        same = all(c.method == c.base_method for c in self.contrasts)
-        return self.first.task + f" by {self.first.method}" * same + f": {extent(self.first)}"
+        one_method = all(contrast.method == contrast.base_method for contrast in self.contrasts)
+        method = f" by {self.first.method}" if one_method else ""
+        return f"{self.first.task}{method}: {extent(self.first)}"
 
 
-def blocks(base: str, contrasts: Sequence[Contrast]) -> list[Block]:
+def sections(base: str, contrasts: Sequence[Contrast]) -> list[Section]:
     groups = defaultdict(list)
-    for c in contrasts:
-        groups[c.task, c.split, c.limit, c.base_method].append(c)
-    return [Block(base, group) for group in groups.values()]
+    for contrast in contrasts:
+        groups[contrast.task, contrast.split, contrast.limit, contrast.base_method].append(contrast)
+    return [Section(base, group) for group in groups.values()]
+
+
+def system_labels(contrasts: Sequence[Contrast]) -> dict[str, str]:
+    """By system, the label of its contrast with the most seeds."""
+    return {c.other: c.label for c in sorted(contrasts, key=lambda contrast: len(contrast.runs))}
 
 
 def key(contrasts: Sequence[Contrast]) -> str:
-    tests = sum(change.p is not None for c in contrasts for change in c.metrics.values())
-    return (
-        f"† p < 0.05 in a paired randomisation test, with Holm's correction over all {tests} tests. "
-        "Intervals are paired and uncorrected."
-    ) + " ± is the standard deviation over seeds." * any(len(c.runs) > 1 for c in contrasts)
+    headlines = sum(contrast.verdict.p_holm is not None for contrast in contrasts)
+    tests = sum(change.p_holm is not None for contrast in contrasts for change in contrast.metrics.values())
+    text = (
+        "† p < 0.05 in a paired randomisation test, after Holm's correction. A task's first metric is its "
+        f"headline, which gives the verdict and is corrected over headline scores alone ({headlines} here). "
+        f"Other metrics are corrected over all tests ({tests}). Intervals are paired and uncorrected."
+    )
+    if any(len(contrast.runs) > 1 for contrast in contrasts):
+        text += " ± is the standard deviation over seeds."
+    return text
 
 
-def scores_table(block: Block, *, tests: bool) -> Table:
-    """A row per system and a column per metric. With `tests`, the evidence stands under each row."""
-    base = block.first.metrics
-    rows = [[block.base, *(percent(change.base) for change in base.values())]]
-    for contrast in block.contrasts:
-        changes = contrast.metrics.values()
-        rows.append([contrast.label, *(_score(m) + _mark(m) * (not tests) for m in changes)])
-        if tests:
-            rows.append(["  change", *(signed(m.difference) + _mark(m) for m in changes)])
-            rows.append(["  95% interval", *(bounds(m.interval) for m in changes)])
-            rows.append(["  p, Holm", *(p_value(m.p_holm) for m in changes)])
-    return Table(["Model", *map(metric_label, base)], rows, title=block.title)
-
-
-def headlines_table(contrasts: Sequence[Contrast]) -> Table:
+def headlines_table(contrasts: Sequence[Contrast], system: str) -> Table:
     """One system's headline metric on each task."""
-    rows = [[c.task, c.method, metric_label(c.headline), *_tested(c.metrics[c.headline])] for c in contrasts]
-    return Table(["Task", "Method", "Metric", *_TESTED], rows, text_columns=3)
+    rows = [
+        [c.task, c.method, metric_label(c.headline), *_test_cells(c.verdict)]
+        for c in contrasts
+        if c.other == system
+    ]
+    return Table(["Task", "Method", "Metric", *_TEST_COLUMNS], rows, text_columns=3)
 
 
 def metrics_table(contrast: Contrast) -> Table:
-    rows = [[metric_label(name), *_tested(change)] for name, change in contrast.metrics.items()]
-    return Table(["Metric", *_TESTED], rows)
+    rows = [[metric_label(name), *_test_cells(change)] for name, change in contrast.metrics.items()]
+    return Table(["Metric", *_TEST_COLUMNS], rows)
 
 
 def parts_table(contrast: Contrast, parts: Mapping[str, Sequence[str]]) -> Table:
     """The headline metric on the given values of the given tags."""
     rows: list[list[Cell]] = [
-        [tag, value, f"{contrast.parts[tag][value].items:,}", *_changed(contrast.parts[tag][value])]
+        [tag, value, f"{contrast.parts[tag][value].items:,}", *_change_cells(contrast.parts[tag][value])]
         for tag, values in parts.items()
         for value in values
     ]
-    return Table([f"{metric_label(contrast.headline)} by", "Part", "Items", *_CHANGED], rows, text_columns=2)
+    return Table(
+        [f"{metric_label(contrast.headline)} by", "Part", "Items", *_CHANGE_COLUMNS], rows, text_columns=2
+    )
 
 
-def remarks(contrast: Contrast, movers: int) -> Iterator[str]:
+def remarks(contrast: Contrast, queries: int) -> Iterator[str]:
     if contrast.gold_in_training is not None:
         yield f"Gold pairs that were among the training pairs: {percent(contrast.gold_in_training)}%"
     unit = "ranks off the gold rank" if contrast.headline == "spearman" else "rank of the first hit"
     for verb, moved in (("Rose", contrast.rose), ("Fell", contrast.fell)):
         if moved:
-            yield f"{verb} most ({unit}): {', '.join(map(_movement, moved[:movers]))}"
+            yield f"{verb} most ({unit}): {', '.join(map(_movement, moved[:queries]))}"
 
 
 def comparison_latex(base: str, contrasts: Sequence[Contrast]) -> str:
-    tables = [as_latex(scores_table(block, tests=False)) for block in blocks(base, contrasts)]
-    return "\n\n".join([f"% Needs \\usepackage{{booktabs}}.\n% {key(contrasts)}", *tables]) + "\n"
+    """A table per task and method, with a row per system and a column per metric."""
+    blocks = [f"% Needs \\usepackage{{booktabs}}.\n% {key(contrasts)}"]
+    for section in sections(base, contrasts):
+        metrics = section.first.metrics
+        rows = [[base, *(percent(change.base) for change in metrics.values())]]
+        rows += [[c.label, *(_score(m) + _mark(m) for m in c.metrics.values())] for c in section.contrasts]
+        remark = "" if testable(section.first.verdict.units) else ". Too few groups: it can't be tested."
+        blocks.append(
+            as_latex(Table(["Model", *map(metric_label, metrics)], rows, title=section.title + remark))
+        )
+    return "\n\n".join(blocks) + "\n"
 
 
 def comparison_csv(base: str, contrasts: Sequence[Contrast]) -> str:
@@ -107,17 +123,14 @@ def comparison_csv(base: str, contrasts: Sequence[Contrast]) -> str:
     return as_csv(Table(header, rows))
 
 
-_CHANGED = ("Base", "Other", "Change", "95% interval")
-_TESTED = (*_CHANGED, "p, Holm")
-
-
-def _changed(change: Change, mark: str = "") -> list[Cell]:
+def _change_cells(change: Change, mark: str = "") -> list[Cell]:
     drawn = Estimate(bounds(change.interval), change.difference, change.interval)
     return [percent(change.base), _score(change), signed(change.difference) + mark, drawn]
 
 
-def _tested(change: MetricChange) -> list[Cell]:
-    return [*_changed(change, _mark(change)), p_value(change.p_holm)]
+def _test_cells(change: MetricChange) -> list[Cell]:
+    p = p_value(change.p_holm) if testable(change.units) else "can't be tested"
+    return [*_change_cells(change, _mark(change)), p]
 
 
 def _score(change: Change) -> str:
@@ -125,10 +138,10 @@ def _score(change: Change) -> str:
 
 
 def _mark(change: MetricChange) -> str:
-    return "†" * change.significant
+    return "†" if change.significant else ""
 
 
-def _movement(mover: Mover) -> str:
-    before, *after = (UNDEFINED if rank is None else str(rank) for rank in (mover.before, *mover.after))
-    name = f"item {mover.id}" if mover.term == mover.id and mover.id.isdigit() else mover.term
+def _movement(change: RankChange) -> str:
+    before, *after = (UNDEFINED if rank is None else str(rank) for rank in (change.before, *change.after))
+    name = f"item {change.id}" if change.term == change.id and change.id.isdigit() else change.term
     return f"{name} ({before}→{'/'.join(after)})"

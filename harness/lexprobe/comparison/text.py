@@ -1,56 +1,52 @@
 """A comparison on the terminal."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from lexprobe.comparison import tables
 from lexprobe.comparison.contrasts import Contrast, PartChange
-from lexprobe.leaderboards.terminal import in_pieces, wrapped
 from lexprobe.rendering.numbers import metric_label, percent, signed
-from lexprobe.rendering.tables import Table, as_text
+from lexprobe.rendering.tables import Table, as_text, wrapped
 
 LISTED_PARTS = 6
 """Of a tag with more values, those at the two ends are listed."""
-LISTED_MOVERS = 5
+LISTED_QUERIES = 5
 
 
 def comparison_text(base: str, contrasts: Sequence[Contrast], notes: Sequence[str]) -> str:
     """A section per task and method. With several, the headlines come last, where they stay on the screen."""
-    blocks = tables.blocks(base, contrasts)
-    by_score = sorted(blocks, key=lambda block: block.first.metrics[block.first.headline].base or 0.0)
-    detailed = {block.first.task: block for block in by_score}
-    texts = []
-    for block in blocks:
-        texts.append(in_pieces(tables.scores_table(block, tests=True)))
-        if block is detailed[block.first.task]:
-            texts += [
-                text for c in block.contrasts if (text := "\n".join(_details(c, len(block.contrasts) > 1)))
-            ]
-    if len(blocks) > 1:
-        for other in dict.fromkeys(contrast.other for contrast in contrasts):
-            own = [contrast for contrast in contrasts if contrast.other == other]
-            title = wrapped(f"{max(own, key=lambda c: len(c.runs)).label} against {base}")
-            texts.append(f"{title}\n{as_text(tables.headlines_table(own))}")
-    if len(detailed) < len(blocks):
+    sections = tables.sections(base, contrasts)
+    best_by_task = {s.first.task: s for s in sorted(sections, key=lambda s: s.first.verdict.base or 0.0)}
+    blocks = []
+    for section in sections:
+        for contrast in section.contrasts:
+            title = f"{section.title}, {contrast.label} against {base}"
+            blocks.append(as_text(replace(tables.metrics_table(contrast), title=title)))
+            if section is best_by_task[contrast.task]:
+                blocks += _details(contrast)
+    if len(sections) > 1:
+        for system, label in tables.system_labels(contrasts).items():
+            blocks.append(
+                as_text(replace(tables.headlines_table(contrasts, system), title=f"{label} against {base}"))
+            )
+    if len(best_by_task) < len(sections):
         notes = [*notes, "A task is broken down for the base's best method. --method picks another."]
-    return "\n\n".join(
-        [*texts, "\n".join(map(wrapped, [tables.key(contrasts), *(f"Note: {n}" for n in notes)]))]
-    )
+    blocks.append("\n".join(map(wrapped, [tables.key(contrasts), *(f"Note: {note}" for note in notes)])))
+    return "\n\n".join(blocks)
 
 
-def _details(contrast: Contrast, named: bool) -> Iterator[str]:
-    if named:
-        yield wrapped(contrast.label)
+def _details(contrast: Contrast) -> Iterator[str]:
     if parts := {tag: _ends(values) for tag, values in contrast.parts.items()}:
         yield as_text(tables.parts_table(contrast, parts))
-    if layers := contrast.layers:
+    if contrast.layers:
         rows = [
-            ["base", *(percent(change.base) for change in layers.values())],
-            ["change", *(signed(change.difference) for change in layers.values())],
+            [layer, percent(c.base), percent(c.score), signed(c.difference)]
+            for layer, c in contrast.layers.items()
         ]
         title = f"{metric_label(contrast.headline)} by layer, on the development split"
-        yield "\n" + in_pieces(Table(["", *map(str, layers)], rows, title=title))
-    if remarks := list(tables.remarks(contrast, LISTED_MOVERS)):
-        yield "\n" * bool(parts or layers) + "\n".join(map(wrapped, remarks))
+        yield as_text(Table(["Layer", "Base", "Other", "Change"], rows, title=title))
+    if remarks := list(tables.remarks(contrast, LISTED_QUERIES)):
+        yield "\n".join(map(wrapped, remarks))
 
 
 def _ends(parts: dict[str, PartChange]) -> list[str]:

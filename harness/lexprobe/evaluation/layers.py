@@ -13,7 +13,7 @@ from lexprobe.protocols import Floats
 from lexprobe.scoring.catalog import find_task
 from lexprobe.scoring.judging import judge
 from lexprobe.scoring.task import Task
-from lexprobe.stats.metrics import metric
+from lexprobe.stats.scores import metric
 
 LayerScores = dict[int, dict[str, float | None]]
 

@@ -1,20 +1,23 @@
 """The leaderboard's content, read from the submissions folder alone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 
-from lexprobe.errors import LexprobeError
-from lexprobe.leaderboards.standings import Contest, Overall, Row, contests, overall
-from lexprobe.records import FLOORS, Items, Result, SubmissionConfig
-from lexprobe.results.store import read_headline, read_results, result_paths
-from lexprobe.scoring.task import Task
-from lexprobe.stats.significance import SIGNIFICANT, holm, randomisation_test
-from lexprobe.submissions.submission import read_config, submission_folders
+import numpy as np
 
-Staleness = Callable[[Path, Result], str | None]
+from lexprobe.errors import LexprobeError
+from lexprobe.leaderboards.overall import Overall, overall
+from lexprobe.leaderboards.standings import ResultRow, TaskBoard, task_boards
+from lexprobe.records import FLOORS, Result, SubmissionConfig
+from lexprobe.results.store import read_evaluation, read_results, result_paths
+from lexprobe.scoring.catalog import all_tasks
+from lexprobe.stats.scores import ItemScores
+from lexprobe.stats.significance import SIGNIFICANT, holm, randomisation_test, testable
+from lexprobe.stats.summary import score_items
+from lexprobe.submissions.staleness import stale_reason
+from lexprobe.submissions.submission import Submission, read_config, submission_folders
 
 OTHER_ITEMS = "its items differ from those of the task's other rows"
 
@@ -27,7 +30,7 @@ class Gain:
     baseline: Result
     difference: float
     p: float | None
-    """With Holm's correction over the submission's rows."""
+    """With Holm's correction over the submission's rows. None with too few units for a test."""
 
     @property
     def significant(self) -> bool:
@@ -35,29 +38,85 @@ class Gain:
 
 
 @dataclass(frozen=True)
-class Board:
+class Leaderboard:
     root: Path
     submissions: dict[str, SubmissionConfig]
-    contests: list[Contest]
+    tasks: list[TaskBoard]
     overall: Overall
     gains: list[Gain]
 
     @property
-    def rows(self) -> list[Row]:
-        return [row for contest in self.contests for row in contest.rows]
+    def rows(self) -> list[ResultRow]:
+        return [row for task in self.tasks for row in task.rows]
+
+    @property
+    def results(self) -> list[Result]:
+        return [row.result for row in self.rows]
+
+
+class BoardBuilder:
+    """Takes results one by one, so that only one result's items are in memory at a time."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._questions: dict[ResultRow, int] = {}
+
+    def add(self, result: Result, metrics: Mapping[str, ItemScores], stale: str | None) -> None:
+        self._questions[ResultRow.of(result, metrics, stale)] = _questions_hash(metrics[result.headline])
+
+    def build(self) -> Leaderboard:
+        rows = list(self._comparable_rows())
+        configs = {f.name: read_config(f) for f in submission_folders(self._root) if f.name != FLOORS}
+        specs = {name: task.spec for name, task in all_tasks().items()}
+        core = [spec for spec in specs.values() if spec.core]
+        gains = list(_gains(rows, configs))
+        return Leaderboard(self._root, configs, task_boards(rows, specs), overall(rows, core), gains)
+
+    def _comparable_rows(self) -> Iterator[ResultRow]:
+        """A row whose questions are not those of most of its task's rows can't be ranked against them."""
+        counts: dict[str, Counter[int]] = defaultdict(Counter)
+        for row, questions in self._questions.items():
+            if not row.stale:
+                counts[row.result.task][questions] += 1
+        for row, questions in self._questions.items():
+            comparable = row.stale or questions == counts[row.result.task].most_common(1)[0][0]
+            yield row if comparable else replace(row, stale=OTHER_ITEMS)
+
+
+def read_board(root: Path) -> Leaderboard:
+    builder = BoardBuilder(root)
+    for folder in result_folders(root):
+        submission = Submission.read(folder)
+        for evaluation in map(read_evaluation, result_paths(folder)):
+            result = evaluation.result
+            if not why_unlisted(folder, result):
+                builder.add(
+                    result, score_items(evaluation.items, result.measures), stale_reason(submission, result)
+                )
+    return builder.build()
+
+
+def listed_results(root: Path) -> list[Result]:
+    """The leaderboard's results as they are stored, without reading their items."""
+    return [
+        result
+        for folder in result_folders(root)
+        for result in read_results(folder)
+        if not why_unlisted(folder, result)
+    ]
 
 
 def result_folders(root: Path) -> list[Path]:
-    """The submissions, and the floors, which need no submission.yaml."""
+    """The submissions, among which are the floors."""
     if not root.is_dir():
         raise LexprobeError(
             f"there is no folder {root}. Run this in a checkout of lexprobe, name the folder with "
             "--submissions, or start one with `lexprobe submit MODEL --name NAME`."
         )
-    return list(dict.fromkeys([*submission_folders(root), root / FLOORS]))
+    return submission_folders(root)
 
 
-def barred(folder: Path, result: Result) -> str | None:
+def why_unlisted(folder: Path, result: Result) -> str | None:
     """Why a result in this folder has no place on the leaderboard."""
     if result.submission != folder.name:
         return f"it is a result of {result.submission}, filed under {folder.name}"
@@ -68,62 +127,25 @@ def barred(folder: Path, result: Result) -> str | None:
     return None
 
 
-def listed_results(root: Path) -> Iterator[Result]:
-    for folder in result_folders(root):
-        yield from (result for result in read_results(folder) if not barred(folder, result))
+def _questions_hash(headline: ItemScores) -> int:
+    """Of what doesn't depend on the answers: each item's id, unit and gold, in any order."""
+    arrays = headline.arrays
+    items = arrays.items
+    gold = items.gold_ranks if headline.is_correlation else items.judgements[headline.measure.judgement].gold
+    by_id = np.array([arrays.units.index, gold], dtype=np.float64)[:, np.argsort(arrays.ids.index)]
+    return hash((*arrays.ids.names, *arrays.units.names, by_id.tobytes()))
 
 
-def read_board(root: Path, tasks: Mapping[str, Task], stale: Staleness) -> Board:
-    rows = _rows(root, stale)
-    submissions = {f.name: read_config(f) for f in submission_folders(root) if f.name != FLOORS}
-    specs = {name: task.spec for name, task in tasks.items()}
-    core = [spec for spec in specs.values() if spec.core]
-    gains = [gain for name, own in submissions.items() for gain in _gains(rows, name, own.baseline)]
-    return Board(root, submissions, contests(rows, specs), overall(rows, core), gains)
-
-
-def _rows(root: Path, stale: Staleness) -> list[Row]:
-    """A row whose items are not those of most of its task's rows can't be ranked against them."""
-    rows = {}
-    counts: dict[str, Counter[int]] = defaultdict(Counter)
-    for folder in result_folders(root):
-        for evaluation in map(read_headline, result_paths(folder)):
-            result, items = evaluation.result, evaluation.items
-            if not barred(folder, result):
-                row = Row.of(result, items, stale(folder, result))
-                rows[row] = _questions(result, items)
-                counts[result.task][rows[row]] += row.stale is None
-    usual = {task: own.most_common(1)[0][0] for task, own in counts.items()}
-    return [
-        row if row.stale or which == usual[row.result.task] else replace(row, stale=OTHER_ITEMS)
-        for row, which in rows.items()
-    ]
-
-
-def _questions(result: Result, items: Items) -> int:
-    """A hash of what doesn't depend on the answers: each item's id, unit and gold."""
-    judgement = items.judgements.get(result.measures[result.headline].judgement)
-    gold = judgement.gold if judgement else items.gold_ranks
-    return _in_any_order(tuple(items.ids), tuple(items.units or items.ids), tuple(gold))
-
-
-@lru_cache(maxsize=32)
-def _in_any_order(*columns: tuple[object, ...]) -> int:
-    return hash(frozenset(zip(*columns, strict=True)))
-
-
-def _gains(rows: Sequence[Row], name: str, baseline: str | None) -> list[Gain]:
-    before, after = (
-        {
-            (row.result.task, row.result.method): row
-            for row in rows
-            if row.result.submission == submission and not row.stale and row.score is not None
-        }
-        for submission in (baseline, name)
-    )
-    pairs = [(before[key], row) for key, row in after.items() if key in before]
-    p_values = holm([randomisation_test(row.shares - base.shares) for base, row in pairs])
-    return [
-        Gain(row.result, base.result, (row.score or 0.0) - (base.score or 0.0), p)
-        for (base, row), p in zip(pairs, p_values, strict=True)
-    ]
+def _gains(rows: Iterable[ResultRow], configs: Mapping[str, SubmissionConfig]) -> Iterator[Gain]:
+    current: dict[str | None, dict[tuple[str, str], ResultRow]] = defaultdict(dict)
+    for row in rows:
+        if not row.stale and row.score is not None:
+            current[row.result.submission][row.result.task, row.result.method] = row
+    for name, config in configs.items():
+        before = current[config.baseline]
+        pairs = [(before[key], row) for key, row in current[name].items() if key in before]
+        tests = [
+            randomisation_test(new.shares - old.shares) if testable(new.units) else None for old, new in pairs
+        ]
+        for (old, new), p in zip(pairs, holm(tests), strict=True):
+            yield Gain(new.result, old.result, (new.score or 0.0) - (old.score or 0.0), p)

@@ -5,11 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from markupsafe import Markup
-
 from lexprobe.records import Items, Result
 from lexprobe.rendering.numbers import MOST_PARTS, in_order, metric_label, percent
-from lexprobe.rendering.plots import layer_plot
+from lexprobe.rendering.plots import Plot, layer_plot
 from lexprobe.rendering.tables import Cell, Estimate, Table
 
 
@@ -23,39 +21,38 @@ class Details:
     def of(cls, results: Sequence[Result], items: Sequence[Items] = ()) -> "Details":
         """For one task's results. With their items, the breakdowns count each part."""
         several = len({result.submission for result in results}) > 1
-        named = {f"{result.submission}: " * several + result.method: result for result in results}
+        named = {f"{r.submission}: {r.method}" if several else r.method: r for r in results}
         tags = dict.fromkeys(tag for result in results for tag in result.breakdowns)
         breakdowns = [_breakdown(named, tag, items) for tag in tags]
         shown = [table for table in breakdowns if 1 < len(table.rows) <= MOST_PARTS]
         return cls(sorted(shown, key=lambda table: len(table.rows)), _errors(named), _provenance(named))
 
 
-def layer_plots(results: Sequence[Result]) -> list[Markup]:
-    """A plot per metric, with a line per submission whose layer was chosen."""
-    layers = {result.submission: result.layers for result in results if result.layers}
-    metrics = dict.fromkeys(name for own in layers.values() for scores in own.values() for name in scores)
-    plots = [
-        layer_plot(
-            {who: {n: s.get(name) for n, s in own.items()} for who, own in layers.items()}, metric_label(name)
-        )
-        for name in metrics
-    ]
-    return [plot for plot in plots if plot]
+def layer_plots(results: Sequence[Result]) -> list[Plot]:
+    """A plot per metric and number of candidates, with a line per submission whose layer was chosen."""
+    plots: dict[str, dict[str, dict[int, float | None]]] = defaultdict(lambda: defaultdict(dict))
+    for result in results:
+        among = f" among {result.layer_words:,} words" if result.layer_words else ""
+        for layer, scores in result.layers.items():
+            for metric, score in scores.items():
+                plots[metric_label(metric) + among][result.submission][layer] = score
+    return [plot for label, lines in plots.items() if (plot := layer_plot(lines, label))]
 
 
 def _breakdown(results: Mapping[str, Result], tag: str, items: Sequence[Items]) -> Table:
     columns = {name: result.breakdowns[tag] for name, result in results.items() if tag in result.breakdowns}
-    values = {value for column in columns.values() for value, score in column.items() if score is not None}
-    counts = [Counter(own.tags[tag]) for own in items if tag in own.tags]
-    # A tag such as "gold tokens" divides the items differently for each model.
-    counted = bool(counts) and all(own == counts[0] for own in counts)
+    values = in_order({value for column in columns.values() for value in column if column[value] is not None})
     rows: list[list[Cell]] = [
-        [value, *([f"{counts[0][value]:,}"] if counted else [])]
-        + [Estimate(percent(column.get(value)), column.get(value)) for column in columns.values()]
-        for value in in_order(values)
+        [value, *(Estimate(percent(column.get(value)), column.get(value)) for column in columns.values())]
+        for value in values
     ]
     headline = metric_label(next(iter(results.values())).headline)
-    return Table([tag, *["Items"] * counted, *columns], rows, title=f"{headline} by {tag}")
+    table = Table([tag, *columns], rows, title=f"{headline} by {tag}")
+    counts = [Counter(run.tags[tag]) for run in items if tag in run.tags]
+    # A tag such as "gold tokens" divides the items differently for each model.
+    if counts and all(count == counts[0] for count in counts):
+        return table.with_column("Items", [f"{counts[0][value]:,}" for value in values], position=1)
+    return table
 
 
 def _errors(results: Mapping[str, Result]) -> Table:
@@ -78,9 +75,8 @@ def _provenance(results: Mapping[str, Result]) -> Table:
     """Each value once, with the runs that have it unless all do."""
     holders: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, result in results.items():
-        fields = result.provenance.model_dump() | result.model_dump(
-            include={"throughput", "gold_in_training"}
-        )
+        fields = result.provenance.model_dump()
+        fields |= result.model_dump(include={"throughput", "gold_in_training"})
         for field, value in fields.items():
             if value not in (None, "", {}):
                 holders[field.replace("_", " ")][_written(value)].append(name)
@@ -94,5 +90,5 @@ def _provenance(results: Mapping[str, Result]) -> Table:
 
 def _written(value: object) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {json.dumps(own, ensure_ascii=False)}" for key, own in value.items())
+        return ", ".join(f"{key}: {json.dumps(entry, ensure_ascii=False)}" for key, entry in value.items())
     return str(value)

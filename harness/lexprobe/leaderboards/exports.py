@@ -2,24 +2,40 @@
 
 from dataclasses import replace
 
-from lexprobe.leaderboards.board import Board
-from lexprobe.leaderboards.tables import division_table, league_table, long_table
-from lexprobe.rendering.tables import as_csv, as_latex
+from lexprobe.leaderboards.board import Leaderboard
+from lexprobe.leaderboards.tables import overall_table, scaled_rate, task_table
+from lexprobe.rendering.tables import Table, as_csv, as_latex
 
 
-def leaderboard_csv(board: Board) -> str:
-    return as_csv(long_table(board))
+def leaderboard_csv(board: Leaderboard) -> str:
+    """A row per result and metric, with figures as fractions: the shape that a pivot table takes."""
+    header = ["task", "track", "vocabulary", "submission", "method", "rank", "tied", "unranked", "metric"]
+    header += ["value", "low", "high", "items", "coverage", "items_per_second", "scaled", "hardware"]
+    rows = []
+    for row in board.rows:
+        result = row.result
+        per_second = result.throughput.items_per_second if result.throughput else None
+        names = [result.task, result.track, result.vocabulary, result.submission, result.method]
+        place = [row.rank, "untested" if row.untested else "yes" if row.tied else None, row.unranked]
+        run = [result.items, result.coverage, per_second, scaled_rate(result), result.provenance.hardware]
+        for name, value in result.metrics.items():
+            cells = [*names, *place, name, value, *(row.intervals.get(name) or (None, None)), *run]
+            rows.append([cell if isinstance(cell, str | int | float) else "" for cell in cells])
+    return as_csv(Table(header, rows))
 
 
-def leaderboard_latex(board: Board) -> str:
+def leaderboard_latex(board: Leaderboard) -> str:
     """A tabular for each table of the leaderboard, under a comment that names it."""
     tables = [
-        replace(league_table(league, board.overall.tasks), title=f"overall: {league.title}")
-        for league in board.overall.leagues
+        replace(overall_table(group, board.overall.tasks), title=f"overall: {group.title}")
+        for group in board.overall.groups
     ]
     tables += [
-        replace(division_table(contest, division, board.gains), title=f"{contest.task}: {division.title}")
-        for contest in board.contests
-        for division in contest.divisions
+        replace(
+            task_table(task, group, board.gains),
+            title=f"{task.task}: {group.title} {task.untested_note}".strip(),
+        )
+        for task in board.tasks
+        for group in task.groups
     ]
     return "\n\n".join([r"% Needs \usepackage{booktabs}.", *map(as_latex, tables)]) + "\n"

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from lexprobe.leaderboards import tables
 from lexprobe.leaderboards.details import Details, layer_plots
-from lexprobe.leaderboards.standings import Row, contests, run_overall
-from lexprobe.leaderboards.tables import division_table, league_table, machines, machines_table
+from lexprobe.leaderboards.overall import run_overall
+from lexprobe.leaderboards.standings import run_boards
 from lexprobe.protocols import Evaluation
 from lexprobe.rendering.pages import render, write_pages
 from lexprobe.results.listings import answers_listing
@@ -13,29 +14,26 @@ from lexprobe.scoring.task import TaskSpec
 
 
 def write_report(path: Path, evaluations: Sequence[Evaluation], specs: Mapping[str, TaskSpec]) -> Path:
-    rows = [Row.of(evaluation.result, evaluation.items) for evaluation in evaluations]
-    ranked, keys = contests(rows, specs), machines(rows)
-    standing = run_overall(ranked)
-    models = list(dict.fromkeys(row.result.submission for row in rows))
+    boards = run_boards(evaluations, specs)
+    models = list(dict.fromkeys(evaluation.result.submission for evaluation in evaluations))
     sections = []
-    for contest in ranked:
-        own = [evaluation for evaluation in evaluations if evaluation.result.task == contest.task]
-        tables = [division_table(contest, division, keys=keys) for division in contest.divisions]
-        sections.append((contest, tables, Details.of([o.result for o in own], [o.items for o in own])))
-    listings = [
-        answers_listing(
-            f"{o.result.submission}: " * (len(models) > 1) + f"{o.result.task} by {o.result.method}", o
-        )
-        for o in evaluations
-    ]
+    for board in boards:
+        on_task = [evaluation for evaluation in evaluations if evaluation.result.task == board.task]
+        sections.append((board, Details.of([e.result for e in on_task], [e.items for e in on_task])))
+    listings = []
+    for evaluation in evaluations:
+        result = evaluation.result
+        prefix = f"{result.submission}: " if len(models) > 1 else ""
+        listings.append(answers_listing(f"{prefix}{result.task} by {result.method}", evaluation))
     page = render(
-        path.name,
         "report.html",
         title=", ".join(models) if len(models) <= 3 else f"{len(models)} models",
-        leagues=[league_table(league, standing.tasks) for league in standing.leagues],
+        tables=tables,
+        overall=run_overall(boards),
         sections=sections,
-        layers=layer_plots([row.result for row in rows]),
+        layers=layer_plots([evaluation.result for evaluation in evaluations]),
         listings=listings,
-        machines=machines_table(keys),
+        keys=tables.hardware_keys([row for board in boards for row in board.rows]),
     )
-    return write_pages(path.parent, page)
+    write_pages({path: page})
+    return path

@@ -1,30 +1,34 @@
-"""Who is ranked against whom, on one task and overall."""
+"""Who is ranked against whom on one task."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Generic, TypeVar
 
-import numpy as np
-
-from lexprobe.records import FLOORS, TRACKS, Items, Result, Track
+from lexprobe.protocols import Evaluation
+from lexprobe.records import FLOORS, TRACKS, Result
 from lexprobe.rendering.numbers import extent, metric_label
 from lexprobe.scoring.task import TaskSpec
-from lexprobe.stats.intervals import Interval, ItemScores
+from lexprobe.stats.intervals import FEWEST_UNITS, Interval, interval
 from lexprobe.stats.metrics import Scores
-from lexprobe.stats.significance import differ
+from lexprobe.stats.scores import ItemScores
+from lexprobe.stats.significance import differ, testable, why_untestable
+from lexprobe.stats.summary import score_items
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Placed:
-    """What can be ranked."""
+class Rankable:
+    """A row of a ranked table."""
 
     score: float | None
     shares: Scores
-    """What each unit adds to the score. Paired tests need nothing else."""
+    """What each unit adds to the score, for paired tests."""
+    units: int
     rank: int | None = None
     tied: bool = False
+    untested: bool = False
+    """It is ranked by its score alone, since there are too few units for a test."""
 
     @property
     def unranked(self) -> str | None:
@@ -33,18 +37,47 @@ class Placed:
 
     @property
     def place(self) -> str:
-        return self.unranked or f"{self.rank}{'=' * self.tied}"
+        if self.unranked:
+            return self.unranked
+        if self.untested:
+            return f"{self.rank}?"
+        return f"{self.rank}=" if self.tied else str(self.rank)
 
 
 @dataclass(frozen=True, eq=False)
-class Row(Placed):
+class ResultRow(Rankable):
     result: Result
+    intervals: Mapping[str, Interval | None]
+    """By the current method, whatever the result's format."""
+    group_names: list[str]
+    """Empty if its items come in no groups."""
+    group_jackknife: dict[str, float]
     stale: str | None = None
 
     @classmethod
-    def of(cls, result: Result, items: Items, stale: str | None = None) -> "Row":
-        shares = ItemScores.of(items, result.measures[result.headline]).shares
-        return cls(result, stale, score=result.metrics[result.headline], shares=shares)
+    def of(cls, result: Result, metrics: Mapping[str, ItemScores], stale: str | None = None) -> "ResultRow":
+        headline = metrics[result.headline]
+        intervals = result.intervals
+        if result.format == 1:
+            intervals = {name: interval(scores) for name, scores in metrics.items()}
+        groups = headline.arrays.units.names if headline.arrays.items.units else []
+        jackknife = {}
+        if groups and headline.value is not None and headline.unit_count >= FEWEST_UNITS:
+            jackknife = dict(zip(groups, headline.jackknife.tolist(), strict=True))
+        return cls(
+            result,
+            intervals,
+            groups,
+            jackknife,
+            stale,
+            score=result.metrics[result.headline],
+            shares=headline.shares,
+            units=headline.unit_count,
+        )
+
+    @property
+    def interval(self) -> Interval | None:
+        return self.intervals.get(self.result.headline)
 
     @property
     def is_floor(self) -> bool:
@@ -53,34 +86,36 @@ class Row(Placed):
 
     @property
     def unranked(self) -> str | None:
-        reasons = {
-            "stale": self.stale is not None,
-            "floor": self.result.submission == FLOORS,
-            "tuned": self.result.tuned_on_items,
-        }
-        return next((reason for reason, holds in reasons.items() if holds), super().unranked)
+        if self.stale:
+            return "stale"
+        if self.result.submission == FLOORS:
+            return "floor"
+        return "tuned" if self.result.tuned_on_items else super().unranked
+
+
+R = TypeVar("R", bound=Rankable)
 
 
 @dataclass(frozen=True)
-class Division:
+class RankGroup(Generic[R]):
     """Rows that may be ranked against each other, best first."""
 
     title: str
-    rows: list[Row]
+    rows: list[R]
 
 
 @dataclass(frozen=True)
-class Contest:
+class TaskBoard:
     """One task's rows."""
 
     task: str
     spec: TaskSpec | None
     """None when the task is not installed."""
-    divisions: list[Division]
+    groups: list[RankGroup[ResultRow]]
 
     @property
-    def rows(self) -> list[Row]:
-        return [row for division in self.divisions for row in division.rows]
+    def rows(self) -> list[ResultRow]:
+        return [row for group in self.groups for row in group.rows]
 
     @property
     def sample(self) -> Result:
@@ -88,146 +123,75 @@ class Contest:
         return min(self.rows, key=lambda row: row.stale is not None).result
 
     @property
-    def caption(self) -> str:
-        summary = f"{self.spec.summary.rstrip('.')}. " if self.spec and self.spec.summary else ""
-        return f"{summary}{extent(self.sample)}, ranked by {metric_label(self.sample.headline)}."
-
-
-@dataclass(frozen=True, eq=False)
-class Entry(Placed):
-    """A submission with its rows that count overall, by task. Its score is their mean."""
-
-    submission: str
-    rows: dict[str, Row]
+    def untested_note(self) -> str:
+        """Empty unless its ranks are untested."""
+        row = next((row for row in self.rows if row.untested), None)
+        return (
+            f"? marks a rank by score alone. {why_untestable(row.units, bool(row.group_names))}"
+            if row
+            else ""
+        )
 
     @property
-    def interval(self) -> Interval | None:
-        """The tasks' items are independent samples, so their margins add in quadrature."""
-        own = [row.result.intervals.get(row.result.headline) for row in self.rows.values()]
-        margins = [(bounds[1] - bounds[0]) / 2 for bounds in own if bounds]
-        if self.score is None or len(margins) < len(own):
-            return None
-        margin = math.hypot(*margins) / len(own)
-        return max(self.score - margin, min(b[0] for b in own if b)), min(self.score + margin, 1.0)
+    def caption(self) -> str:
+        summary = f"{self.spec.summary.rstrip('.')}. " if self.spec and self.spec.summary else ""
+        ranking = f"{extent(self.sample)}, ranked by {metric_label(self.sample.headline)}."
+        return f"{summary}{ranking} {self.untested_note}".rstrip()
 
 
-@dataclass(frozen=True)
-class League:
-    """Submissions that were asked in the same way on every task."""
-
-    title: str
-    entries: list[Entry]
-
-
-@dataclass(frozen=True)
-class Overall:
-    tasks: list[TaskSpec]
-    leagues: list[League]
-    incomplete: dict[str, list[str]]
-    """The submissions without a rank, with the tasks that each lacks."""
-
-
-P = TypeVar("P", bound=Placed)
-
-
-def contests(rows: Iterable[Row], specs: Mapping[str, TaskSpec]) -> list[Contest]:
+def task_boards(rows: Iterable[ResultRow], specs: Mapping[str, TaskSpec]) -> list[TaskBoard]:
     """In the order of `specs`."""
-    by_task: dict[str, list[Row]] = {name: [] for name in specs}
+    by_task: dict[str, list[ResultRow]] = {name: [] for name in specs}
     for row in rows:
         by_task.setdefault(row.result.task, []).append(row)
     return [
-        Contest(task, specs.get(task), _divisions(own, specs.get(task)))
-        for task, own in by_task.items()
-        if own
+        TaskBoard(task, specs.get(task), _rank_groups(task_rows, specs.get(task)))
+        for task, task_rows in by_task.items()
+        if task_rows
     ]
 
 
-def overall(rows: Iterable[Row], tasks: Sequence[TaskSpec]) -> Overall:
-    """Rank by the mean headline score of each task's first method for the submission's kind of model."""
-    specs = {spec.name: spec for spec in tasks}
-    counting: dict[str, dict[str, Row]] = {}
-    for row in rows:
-        result = row.result
-        if result.submission != FLOORS:
-            own = counting.setdefault(result.submission, {})
-            if not row.unranked and _counts(result, specs):
-                own[result.task] = row
-    leagues = defaultdict(list)
-    incomplete = {}
-    for name, own in sorted(counting.items()):
-        if not specs or len(own) < len(specs):
-            incomplete[name] = [task for task in specs if task not in own]
-            continue
-        track = max(TRACKS.index(row.result.track) for row in own.values())
-        opened = tuple(task for task in specs if own[task].result.vocabulary == "open")
-        mean = math.fsum(row.score or 0.0 for row in own.values()) / len(own)
-        shares = np.concatenate([own[task].shares for task in specs]) / len(own)
-        leagues[track, -len(opened), opened].append(Entry(name, own, score=mean, shares=shares))
-    return Overall(
-        list(tasks),
-        [
-            _league(TRACKS[track], opened, tasks, entries)
-            for (track, _, opened), entries in sorted(leagues.items())
-        ],
-        incomplete,
+def run_boards(evaluations: Iterable[Evaluation], specs: Mapping[str, TaskSpec]) -> list[TaskBoard]:
+    """The boards of a run that has just been scored."""
+    return task_boards(
+        (ResultRow.of(e.result, score_items(e.items, e.result.measures)) for e in evaluations), specs
     )
 
 
-def run_overall(ranked: Sequence[Contest]) -> Overall:
-    """Over the tasks of one run. It has leagues only where there are several models and several tasks."""
-    rows = [row for contest in ranked for row in contest.rows]
-    several = len(ranked) > 1 and len({row.result.submission for row in rows} - {FLOORS}) > 1
-    return overall(rows if several else [], [contest.spec for contest in ranked if contest.spec])
+def with_ranks(best_first: list[R]) -> list[R]:
+    """A row shares the rank of the leader above it if a paired test can't tell the two apart."""
+    competing = [row for row in best_first if not row.unranked]
+    untested = len(competing) > 1 and not testable(competing[0].units)
+    ranks: dict[R, int] = {}
+    leader = None
+    for position, row in enumerate(competing, start=1):
+        if leader is None or (leader.score != row.score if untested else differ(leader.shares - row.shares)):
+            leader = row
+        ranks[row] = ranks.get(leader, position)
+    sizes = Counter(ranks.values())
+    return [
+        replace(row, rank=ranks[row], tied=not untested and sizes[ranks[row]] > 1, untested=untested)
+        if row in ranks
+        else row
+        for row in best_first
+    ]
 
 
-def _divisions(rows: Iterable[Row], spec: TaskSpec | None) -> list[Division]:
+def _rank_groups(rows: Iterable[ResultRow], spec: TaskSpec | None) -> list[RankGroup[ResultRow]]:
     """By track and vocabulary, and then the floors."""
     groups = defaultdict(list)
     for row in sorted(rows, key=_best_first):
-        result = row.result
+        track, closed = row.result.track, row.result.vocabulary == "closed"
         if row.is_floor:
             groups[len(TRACKS), False, "floors, with no model"].append(row)
-            continue
-        closed = result.vocabulary == "closed"
-        asked = (
-            ""
-            if spec and spec.candidates == "none"
-            else ", given candidates"
-            if closed
-            else ", open vocabulary"
-        )
-        groups[TRACKS.index(result.track), closed, result.track + asked].append(row)
-    return [Division(title, _ranked(group)) for (_, _, title), group in sorted(groups.items())]
+        elif spec and spec.candidates == "none":
+            groups[TRACKS.index(track), closed, track].append(row)
+        else:
+            vocabulary = "given candidates" if closed else "open vocabulary"
+            groups[TRACKS.index(track), closed, f"{track}, {vocabulary}"].append(row)
+    return [RankGroup(title, with_ranks(group)) for (_, _, title), group in sorted(groups.items())]
 
 
-def _counts(result: Result, specs: Mapping[str, TaskSpec]) -> bool:
-    methods = specs[result.task].methods if result.task in specs else {}
-    return methods.get(result.provenance.model_kind, ())[:1] == (result.method,)
-
-
-def _league(track: Track, opened: Sequence[str], tasks: Sequence[TaskSpec], entries: list[Entry]) -> League:
-    ranked = _ranked(sorted(entries, key=lambda entry: -(entry.score or 0.0)))
-    methods = dict.fromkeys(entry.rows[spec.name].result.method for spec in tasks for entry in ranked)
-    hypernyms = tuple(spec.name for spec in tasks if spec.kind == "hypernyms")
-    where = "the hypernym tasks" if opened == hypernyms else ", ".join(opened)
-    asked = f"open vocabulary on {where}" if opened else "given candidates on every task"
-    return League(f"{track}, {asked} (by {', '.join(methods)})", ranked)
-
-
-def _best_first(row: Row) -> tuple[bool, float, str, str]:
+def _best_first(row: ResultRow) -> tuple[bool, float, str, str]:
     score = math.inf if row.score is None else -row.score
     return row.stale is not None, score, row.result.submission, row.result.method
-
-
-def _ranked(best_first: list[P]) -> list[P]:
-    """One shares the rank of the leader of the group above it if a paired test can't tell the two apart."""
-    ranks: dict[P, int] = {}
-    leader = None
-    for own in best_first:
-        if own.unranked:
-            continue
-        if leader is None or differ(leader.shares - own.shares):
-            leader = own
-        ranks[own] = ranks.get(leader, len(ranks) + 1)
-    sizes = Counter(ranks.values())
-    return [replace(p, rank=ranks[p], tied=sizes[ranks[p]] > 1) if p in ranks else p for p in best_first]

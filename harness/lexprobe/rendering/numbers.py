@@ -3,9 +3,6 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from lexprobe.records import Result
-from lexprobe.scoring.task import TaskSpec
-
 UNDEFINED = "–"
 MOST_PARTS = 100
 """A tag with more values than this is not broken down."""
@@ -25,11 +22,15 @@ def bounds(interval: tuple[float, float] | None) -> str:
 
 
 def p_value(p: float | None) -> str:
-    return UNDEFINED if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+    if p is None:
+        return UNDEFINED
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def rate(value: float | None) -> str:
-    return UNDEFINED if value is None else f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+    if value is None:
+        return UNDEFINED
+    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
 
 
 def metric_label(name: str) -> str:
@@ -38,18 +39,12 @@ def metric_label(name: str) -> str:
     return " ".join(_LABELS.get(part, part.replace("p@", "P@")) for part in name.split("-"))
 
 
-def shown_metrics(result: Result, spec: TaskSpec | None) -> list[str]:
-    """The metrics that a task's table shows, with the headline first."""
-    names = (spec.columns or spec.measures) if spec else result.metrics
-    return list(dict.fromkeys([result.headline, *names]))
-
-
 def in_order(values: Iterable[str]) -> list[str]:
     """A tag's values by spelling, except that bands run high, middle, low."""
     return sorted(values, key=lambda value: (value == "low", value))
 
 
-class Extent(Protocol):
+class ScoredItems(Protocol):
     """Which of a task's items were scored."""
 
     @property
@@ -60,10 +55,11 @@ class Extent(Protocol):
     def limit(self) -> int | None: ...
 
 
-def extent(run: Extent) -> str:
-    split = f", {run.split} split" * (run.split != "test")
-    return f"{run.items:,} item{'s' * (run.items != 1)}{split}" + ", cut by --limit" * bool(run.limit)
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
+def extent(scored: ScoredItems) -> str:
+    """Such as "200 items, dev split"."""
+    parts = ["1 item" if scored.items == 1 else f"{scored.items:,} items"]
+    if scored.split != "test":
+        parts.append(f"{scored.split} split")
+    if scored.limit:
+        parts.append("cut by --limit")
+    return ", ".join(parts)

@@ -1,120 +1,117 @@
-"""Plots, as SVG to put in a page."""
+"""Plots, laid out as SVG for a page.
 
-import io
-import re
-import warnings
-from collections.abc import Callable, Mapping, Sequence
+A plotting library takes a tenth of a second for each, and a site has hundreds.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle
-from typing import TYPE_CHECKING
 
-from markupsafe import Markup, escape
-
-from lexprobe.rendering.tables import printable
-
-if TYPE_CHECKING:
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
-    from matplotlib.transforms import Bbox
-
-_COLOURS = ("#2f6fde", "#d9730d", "#1a9b6c", "#b0479b", "#8a7b1e", "#d6455d", "#2a9db5", "#7a8494")
-_GREY = "#8a919c"
-_MARKERS = "os^Dv"
+LEFT, RIGHT, TOP, BOTTOM = 56, 744, 16, 236
+"""The edges of the plotted area, in the SVG's units."""
+_LETTER_WIDTH, _LINE_HEIGHT = 6, 12
 
 
 @dataclass(frozen=True)
 class Point:
-    name: str
-    speed: float
+    x: float
     score: float
-    interval: tuple[float, float] | None
+    name: str = ""
+    interval: tuple[float, float] | None = None
 
 
-def layer_plot(lines: Mapping[str, Mapping[int, float | None]], metric: str) -> Markup | None:
-    """A line per model. None without any."""
-    known = {name: {n: 100 * s for n, s in line.items() if s is not None} for name, line in lines.items()}
-    known = {name: line for name, line in known.items() if line}
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    start: int
+    end: int
+    logarithmic: bool = False
 
-    def draw(axes: "Axes") -> dict[str, "Artist"]:
-        axes.locator_params(axis="x", integer=True)
-        return {
-            name: axes.plot(list(line), list(line.values()), color=colour, marker=marker, markersize=4)[0]
-            for (name, line), colour, marker in zip(known.items(), cycle(_COLOURS), cycle(_MARKERS))
-        }
+    @classmethod
+    def around(
+        cls, label: str, values: Sequence[float], start: int, end: int, logarithmic: bool = False
+    ) -> "Axis":
+        scaled = [math.log10(value) for value in values] if logarithmic else values
+        margin = 0.08 * (max(scaled) - min(scaled)) or 0.5
+        return cls(label, min(scaled) - margin, max(scaled) + margin, start, end, logarithmic)
 
-    return _svg(draw, "Layer", f"{metric} on development data") if known else None
+    def place(self, value: float) -> float:
+        scaled = math.log10(value) if self.logarithmic else value
+        return round(self.start + (self.end - self.start) * (scaled - self.low) / (self.high - self.low), 1)
+
+    def ticks(self, whole: bool = False) -> list[float]:
+        """At most about ten round values."""
+        span = self.high - self.low
+        if self.logarithmic:
+            powers = range(math.floor(self.low), math.ceil(self.high), math.ceil(span / 10))
+            digits = (1, 2, 5) if span < 3.5 else (1,)
+            values = [digit * 10.0**power for power in powers for digit in digits]
+            return [value for value in values if self.low <= math.log10(value) <= self.high]
+        unit = 10.0 ** math.floor(math.log10(span / 8))
+        step = next(digit * unit for digit in (1, 2, 5, 10) if span / (digit * unit) <= 8)
+        step = max(step, 1) if whole else step
+        return [n * step for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
 
 
-def speed_plot(groups: Mapping[str, Sequence[Point]], metric: str, unit: str) -> Markup | None:
-    """Score against speed. A point is named if no other of its group is both faster and better."""
-    groups = {title: group for title, group in groups.items() if group}
-    tips: list[str] = []
+@dataclass(frozen=True)
+class Plot:
+    """What the template's `plot` macro draws. Scores are fractions, and its y axis is in percent."""
 
-    def draw(axes: "Axes") -> dict[str, "Artist"]:
-        from matplotlib.ticker import LogLocator, NullFormatter
+    series: Mapping[str, Sequence[Point]]
+    x: Axis
+    y: Axis
+    joined: bool
+    """Whether a line joins each series' points."""
 
-        axes.set_xscale("log")
-        axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5), numticks=20), minor_formatter=NullFormatter())
-        axes.xaxis.set_major_formatter("{x:,g}")
-        axes.margins(0.08, 0.1)
-        legend: dict[str, Artist] = {}
-        for (title, group), colour, marker in zip(groups.items(), cycle(_COLOURS), cycle(_MARKERS)):
-            for p in group:
-                if p.interval:
-                    axes.plot([p.speed] * 2, [100 * end for end in p.interval], color=colour, alpha=0.35)
-                [legend[title]] = axes.plot(
-                    p.speed, 100 * p.score, marker, color=colour, gid=f"tip{len(tips)}"
-                )
-                tips.append(f"{p.name}: {100 * p.score:.1f}")
+    def named_points(self) -> list[Point]:
+        """Those that no point of their series beats on both axes, if the name covers no better one's."""
         unbeaten = [
-            p
-            for own in groups.values()
-            for p in own
-            if not any(q.speed > p.speed and q.score > p.score for q in own)
+            point
+            for points in self.series.values()
+            for point in points
+            if point.name and not any(other.x > point.x and other.score > point.score for other in points)
         ]
-        _name_points(axes, unbeaten)
-        return legend
+        named: list[Point] = []
+        for point in sorted(unbeaten, key=lambda point: -point.score):
+            if not any(self._names_overlap(point, other) for other in named):
+                named.append(point)
+        return named
 
-    if sum(map(len, groups.values())) < 2:
+    def name_start(self, point: Point) -> float:
+        """Beside the point, but never past the plot's right edge."""
+        return min(self.x.place(point.x) + 6, RIGHT - _LETTER_WIDTH * len(point.name))
+
+    def _names_overlap(self, first: Point, second: Point) -> bool:
+        left, right = sorted((first, second), key=self.name_start)
+        across = self.name_start(right) - self.name_start(left)
+        down = abs(self.y.place(100 * first.score) - self.y.place(100 * second.score))
+        return across < _LETTER_WIDTH * len(left.name) and down < _LINE_HEIGHT
+
+
+def layer_plot(lines: Mapping[str, Mapping[int, float | None]], metric: str) -> Plot | None:
+    """Score against layer, with a line per model. None without any."""
+    series = {
+        name: [Point(layer, score) for layer, score in line.items() if score is not None]
+        for name, line in lines.items()
+    }
+    return _plot(series, "Layer", metric, joined=True)
+
+
+def speed_plot(series: Mapping[str, Sequence[Point]], metric: str, unit: str) -> Plot | None:
+    """Score against speed. None with fewer than two points."""
+    return _plot(series, unit, metric, joined=False) if sum(map(len, series.values())) > 1 else None
+
+
+def _plot(series: Mapping[str, Sequence[Point]], x_label: str, y_label: str, joined: bool) -> Plot | None:
+    points = [point for members in series.values() for point in members]
+    if not points:
         return None
-    return _svg(draw, unit, metric, tips)
-
-
-def _name_points(axes: "Axes", points: Sequence[Point]) -> None:
-    """The best first. A name that would cover an earlier one is left to its tooltip."""
-    axes.autoscale_view()
-    taken: list[Bbox] = []
-    for point in sorted(points, key=lambda point: -point.score):
-        place = (point.speed, 100 * point.score)
-        name = axes.annotate(printable(point.name), place, (5, 4), textcoords="offset points", size=8)
-        box = name.get_window_extent()
-        if any(map(box.overlaps, taken)):
-            name.remove()
-        else:
-            taken.append(box)
-
-
-def _svg(draw: Callable[["Axes"], dict[str, "Artist"]], x: str, y: str, tips: Sequence[str] = ()) -> Markup:
-    """`draw` gives the legend's entries. An artist with the id tipN shows `tips[N]` under the pointer."""
-    from matplotlib import style  # Takes half a second, which a page without plots shouldn't pay.
-    from matplotlib.figure import Figure
-
-    text = {"svg.fonttype": "none", "svg.hashsalt": "lexprobe", "text.parse_math": False, "font.size": 9}
-    file = io.StringIO()
-    with style.context(text, after_reset=True), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # The browser's fonts draw the text.
-        figure = Figure((8, 3))
-        axes = figure.subplots()
-        axes.set(xlabel=x, ylabel=printable(y))
-        axes.spines[:].set_visible(False)
-        axes.tick_params(which="both", length=0)
-        axes.grid(color=_GREY, alpha=0.25)
-        legend = draw(axes)
-        names = map(printable, legend)
-        axes.legend(
-            legend.values(), names, frameon=False, loc="upper left", bbox_to_anchor=(0, -0.16), ncols=2
-        )
-        figure.savefig(file, format="svg", transparent=True, bbox_inches="tight")
-    svg = re.sub(r"(?s)\A.*?(?=<svg)|<metadata>.*?</metadata>", "", file.getvalue())
-    svg = re.sub(r'<g id="tip(\d+)">', lambda tip: f"<g><title>{escape(tips[int(tip[1])])}</title>", svg)
-    return Markup(re.sub(r'<g id="\w+"', "<g", svg))
+    heights = [100 * height for point in points for height in (point.score, *(point.interval or ()))]
+    return Plot(
+        {name: members for name, members in series.items() if members},
+        Axis.around(x_label, [point.x for point in points], LEFT, RIGHT, logarithmic=not joined),
+        Axis.around(y_label, heights, BOTTOM, TOP),
+        joined,
+    )

@@ -4,14 +4,21 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from textwrap import wrap
+from dataclasses import dataclass, replace
+from textwrap import fill
 
-from tabulate import tabulate
+import rich.box
+import rich.console
+import rich.table
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+from lexprobe.inputs.cells import escape
+from lexprobe.progress import without_controls
+
+WIDTH = 100
+"""Of prose on the terminal. A table is as wide as it must be, so that no figure is ever cut."""
+
+_HEADER_RULE = rich.box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 _MARKDOWN = re.compile(r"[\\`*_|~$&]|<(?=\S*[A-Za-z/!?])|\](?=[(\[:])|:(?=//)|(?<=www)\.|^#(?=.)|^>")
-_FIGURE = re.compile(r"[-+<]?\d[\d,]*(\.\d+)?")
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -43,10 +50,27 @@ class Table:
     """How many columns at the left hold text. The others hold figures, and are aligned right."""
     title: str = ""
 
+    def with_column(self, heading: str, cells: Sequence[Cell], position: int | None = None) -> "Table":
+        """With a further column of figures: the last, unless a position is given."""
+        at = len(self.header) if position is None else position
+        rows = [[*row[:at], cell, *row[at:]] for row, cell in zip(self.rows, cells, strict=True)]
+        return replace(self, header=[*self.header[:at], heading, *self.header[at:]], rows=rows)
+
+    def without(self, heading: str) -> "Table":
+        at = self.header.index(heading)
+        rows = [[*row[:at], *row[at + 1 :]] for row in self.rows]
+        text_columns = self.text_columns - 1 if at < self.text_columns else self.text_columns
+        return Table([*self.header[:at], *self.header[at + 1 :]], rows, text_columns, self.title)
+
 
 def printable(text: object) -> str:
     """On one line, and without the codes that a terminal would act on."""
-    return _CONTROLS.sub(" ", str(text))
+    return without_controls(str(text)).replace("\n", " ")
+
+
+def wrapped(text: str) -> str:
+    """A paragraph for the terminal."""
+    return fill(printable(text), WIDTH, subsequent_indent="  ", break_on_hyphens=False)
 
 
 def markdown_text(text: object) -> str:
@@ -58,26 +82,16 @@ def latex_text(text: object) -> str:
 
 
 def as_text(table: Table) -> str:
-    """A heading that is wider than its figures is broken into lines."""
-    aligns = ["left" if column < table.text_columns else "right" for column in range(len(table.header))]
-    rows = [[printable(value) for value in row] for row in table.rows]
-    widths = [max((len(row[column]) for row in rows), default=0) for column in range(len(aligns))]
-    stacks = [_stacked(printable(name), width) for name, width in zip(table.header, widths, strict=True)]
-    height = max(map(len, stacks))
-    # As rows, since tabulate would pad each heading by two more columns.
-    header = list(zip(*([""] * (height - len(stack)) + stack for stack in stacks), strict=True))
-    text = tabulate(
-        [*header, *rows], (), "plain", disable_numparse=True, preserve_whitespace=True, colalign=aligns
-    )
-    lines = text.split("\n")
-    lines.insert(height, "-" * max(map(len, lines)))
-    return "\n".join([printable(table.title), *lines] if table.title else lines)
-
-
-def _stacked(heading: str, width: int) -> list[str]:
-    """In as few lines as fit, and those as even as can be."""
-    ways = (wrap(heading, own, break_long_words=False) for own in range(1, min(max(width, 12), 40) + 1))
-    return min(ways, key=len)
+    """Plain text, the same on a terminal and in a pipe. A long heading is broken into lines."""
+    drawn = rich.table.Table(box=_HEADER_RULE, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column, heading in enumerate(table.header):
+        justify: rich.console.JustifyMethod = "left" if column < table.text_columns else "right"
+        drawn.add_column(fill(printable(heading), 12, break_long_words=False), justify=justify)
+    for row in table.rows:
+        drawn.add_row(*map(printable, row))
+    console = rich.console.Console(width=1_000_000, markup=False, emoji=False)
+    lines = ["".join(part.text for part in line).rstrip() for line in console.render_lines(drawn, pad=False)]
+    return "\n".join([wrapped(table.title), *lines] if table.title else lines)
 
 
 def as_markdown(table: Table) -> str:
@@ -100,11 +114,7 @@ def as_csv(table: Table) -> str:
     """With a byte-order mark, without which Excel misreads accents."""
 
     def cell(value: Cell) -> Cell:
-        if isinstance(value, int | float):
-            return value
-        text = printable(value)
-        formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _FIGURE.fullmatch(text)
-        return "'" + text if formula else text
+        return value if isinstance(value, int | float) else escape(printable(value).strip())
 
     file = io.StringIO()
     csv.writer(file).writerows([cell(value) for value in row] for row in (table.header, *table.rows))

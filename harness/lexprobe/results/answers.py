@@ -5,95 +5,92 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lexprobe.protocols import Evaluation, Prediction
+from lexprobe.records import Items
 from lexprobe.rendering.tables import Cell, Table
+from lexprobe.words import fold
 
-SHOWN = 10
+SHOWN_ANSWERS = 10
 
-Verdict = Literal["right", "lower down", "missed", "no answer", "scored"]
+Correctness = Literal["right", "lower down", "missed", "no answer", "scored"]
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedQuery:
     id: str
     term: str
-    verdict: Verdict
+    correctness: Correctness
     rank: int | None
-    """Of the first hit; for a pair, the distance between its rank and its gold rank."""
+    """Of the first hit; for a rated pair, the distance between its rank and its gold rank."""
     answers: Sequence[str]
     right: frozenset[str]
     """Those of the answers that are gold."""
     gold: Sequence[str]
     tags: Sequence[str]
-    """In the order of their names."""
+    """In the order of the tags' names."""
 
 
 def rank_heading(evaluation: Evaluation) -> str:
     return "first hit" if evaluation.items.judgements else "ranks off"
 
 
-def judged_predictions(evaluation: Evaluation) -> Iterator[Judged]:
-    """A line per item. An evaluation that was stored without its predictions gives ids for terms, and no answers."""
+def judged_queries(evaluation: Evaluation) -> Iterator[JudgedQuery]:
+    """An evaluation that was stored without its predictions gives ids for terms, and no answers."""
     items, result = evaluation.items, evaluation.result
-    judgement = items.judgements.get("gold") or items.judgements.get(
-        result.measures[result.headline].judgement
-    )
+    judgement = items.judgements.get("gold") or items.judgements.get(result.headline_measure.judgement)
     positions = {item: position for position, item in enumerate(items.ids)}
-    tags = [values for _, values in sorted(items.tags.items())]
+    tag_columns = [values for _, values in sorted(items.tags.items())]
     for prediction in evaluation.predictions or [Prediction(item, item, (), None, {}) for item in items.ids]:
         position = positions[prediction.id]
-        verdict: Verdict
         if judgement:
-            rank = min(judgement.hits[position], default=None)
-            verdict = "missed" if rank is None else "right" if rank == 1 else "lower down"
-            answers = (
-                [word for word, _ in prediction.answer[:SHOWN]] if isinstance(prediction.answer, list) else []
-            )
+            rank, answers, right = _ranked_answers(prediction, judgement.hits[position])
             gold = prediction.gold
-            # Whether case counts is the task's to say, and it has said so by the hits.
-            folded = {word.casefold() for word in gold} if rank else set()
-            right = frozenset(word for word in answers[(rank or 1) - 1 :] if word.casefold() in folded)
         else:
-            ours, theirs = (
-                len(items.ids) + 1 - r[position] for r in (items.predicted_ranks, items.gold_ranks)
-            )
-            rank, verdict, right = round(abs(ours - theirs)), "scored", frozenset()
-            answers = (
-                [f"{prediction.answer:.3f} (rank {ours:g})"] if isinstance(prediction.answer, float) else []
-            )
-            gold = [f"rank {theirs:g}"]
-        verdict = verdict if items.answered[position] else "no answer"
-        yield Judged(
-            prediction.id,
-            prediction.term,
-            verdict,
-            rank,
-            answers,
-            right,
-            gold,
-            [own[position] for own in tags],
-        )
+            rank, answers, gold = _rated_pair(prediction, items, position)
+            right = frozenset()
+        correctness = _correctness(items.answered[position], rank, ranked=judgement is not None)
+        tags = [column[position] for column in tag_columns]
+        yield JudgedQuery(prediction.id, prediction.term, correctness, rank, answers, right, gold, tags)
 
 
 def answers_table(evaluation: Evaluation) -> Table:
-    header = [
-        "id",
-        "term",
-        "verdict",
-        rank_heading(evaluation),
-        "answers",
-        "gold",
-        *sorted(evaluation.items.tags),
-    ]
-    rows: list[list[Cell]] = [
-        [
-            j.id,
-            j.term,
-            j.verdict,
-            "" if j.rank is None else j.rank,
-            "; ".join(j.answers),
-            "; ".join(j.gold),
-            *j.tags,
-        ]
-        for j in judged_predictions(evaluation)
-    ]
-    return Table(header, rows)
+    header = ["id", "term", "verdict", rank_heading(evaluation), "answers", "gold"]
+    rows: list[list[Cell]] = []
+    for query in judged_queries(evaluation):
+        rank = "" if query.rank is None else query.rank
+        words = ["; ".join(query.answers), "; ".join(query.gold)]
+        rows.append([query.id, query.term, query.correctness, rank, *words, *query.tags])
+    return Table([*header, *sorted(evaluation.items.tags)], rows)
+
+
+def _ranked_answers(
+    prediction: Prediction, hits: Sequence[int]
+) -> tuple[int | None, list[str], frozenset[str]]:
+    ranking = prediction.answer if isinstance(prediction.answer, list) else []
+    answers = [word for word, _ in ranking[:SHOWN_ANSWERS]]
+    if not hits:
+        return None, answers, frozenset()
+    # A task may count a word that comes twice, in two cases, as one hit. So the hits after the first
+    # are found by their spelling. Whether case counts, the task has said by the first.
+    first, gold = min(hits), set(map(fold, prediction.gold))
+    right = [*answers[first - 1 : first], *(word for word in answers[first:] if fold(word) in gold)]
+    return first, answers, frozenset(right)
+
+
+def _rated_pair(prediction: Prediction, items: Items, position: int) -> tuple[int, list[str], list[str]]:
+    """The distance between its two ranks, and both as text. Rank 1 is the most similar pair."""
+    predicted = len(items.ids) + 1 - items.predicted_ranks[position]
+    gold = len(items.ids) + 1 - items.gold_ranks[position]
+    answers = (
+        [f"{prediction.answer:.3f} (rank {predicted:g})"] if isinstance(prediction.answer, float) else []
+    )
+    return round(abs(predicted - gold)), answers, [f"rank {gold:g}"]
+
+
+def _correctness(answered: bool, rank: int | None, ranked: bool) -> Correctness:
+    if not answered:
+        return "no answer"
+    if not ranked:
+        return "scored"
+    if rank is None:
+        return "missed"
+    return "right" if rank == 1 else "lower down"

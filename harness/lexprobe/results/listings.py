@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 
 from lexprobe.protocols import Evaluation
-from lexprobe.results.answers import Judged, judged_predictions, rank_heading
+from lexprobe.results.answers import JudgedQuery, judged_queries, rank_heading
 
 MOST_ROWS = 20_000
 SHOWN_GOLD = 12
@@ -20,7 +20,7 @@ class Listing:
     title: str
     header: Sequence[str]
     rows: Sequence[Line]
-    """The second cell of each is its verdict, which a reader can filter by."""
+    """A reader can filter by the second cell of each."""
 
     @property
     def content(self) -> dict[str, object]:
@@ -29,45 +29,40 @@ class Listing:
 
 def answers_listing(title: str, evaluation: Evaluation) -> Listing:
     """Where there are too many queries to show, those that were answered right go last."""
-    judged = list(judged_predictions(evaluation))
-    if len(judged) > MOST_ROWS:
-        judged.sort(key=lambda line: line.verdict == "right")
+    queries = list(judged_queries(evaluation))
+    if len(queries) > MOST_ROWS:
+        queries.sort(key=lambda query: query.correctness == "right")
     header = ["term", "verdict", rank_heading(evaluation), "answers", "gold", *sorted(evaluation.items.tags)]
-    return Listing(
-        title, header, [[j.term, j.verdict, j.rank, _answers(j), _gold(j), *j.tags] for j in judged]
-    )
+    rows: list[Line] = [[q.term, q.correctness, q.rank, _answers(q), _gold(q), *q.tags] for q in queries]
+    return Listing(title, header, rows)
 
 
 def changes_listing(title: str, base: Evaluation, other: Evaluation, terms: Mapping[str, str]) -> Listing:
     """Each query before and after. Those that moved go first."""
-    before = {line.id: line for line in judged_predictions(base)}
-    pairs = sorted(
-        ((before[j.id], j) for j in judged_predictions(other)), key=lambda p: p[0].rank == p[1].rank
-    )
-    worded = bool(base.predictions and other.predictions)
-    heading = rank_heading(other)
-    header = ["term", "change", f"{heading} before", f"{heading} after"]
-    header += ["answers before", "answers after", "gold"] * worded + sorted(other.items.tags)
-
-    def words(old: Judged, new: Judged) -> Line:
-        return [_answers(old), _answers(new), _gold(new)] if worded else []
-
-    rows: list[Line] = [
-        [terms.get(new.id, new.term), _change(old, new), old.rank, new.rank, *words(old, new), *new.tags]
-        for old, new in pairs
-    ]
-    return Listing(title, header, rows)
+    before = {query.id: query for query in judged_queries(base)}
+    has_answers = base.predictions and other.predictions
+    header = ["term", "change", f"{rank_heading(other)} before", f"{rank_heading(other)} after"]
+    if has_answers:
+        header += ["answers before", "answers after", "gold"]
+    rows: list[Line] = []
+    for new in sorted(judged_queries(other), key=lambda query: query.rank == before[query.id].rank):
+        old = before[new.id]
+        words: Line = [_answers(old), _answers(new), _gold(new)] if has_answers else []
+        rows.append([terms.get(new.id, new.term), _change(old, new), old.rank, new.rank, *words, *new.tags])
+    return Listing(title, [*header, *sorted(other.items.tags)], rows)
 
 
-def _change(old: Judged, new: Judged) -> str:
-    before, after = (inf if line.rank is None else line.rank for line in (old, new))
-    return "same" if before == after else "rose" if after < before else "fell"
+def _change(old: JudgedQuery, new: JudgedQuery) -> str:
+    before, after = (inf if query.rank is None else query.rank for query in (old, new))
+    if before == after:
+        return "same"
+    return "rose" if after < before else "fell"
 
 
-def _answers(line: Judged) -> Words:
-    return [[word] if word in line.right else word for word in line.answers]
+def _answers(query: JudgedQuery) -> Words:
+    return [[word] if word in query.right else word for word in query.answers]
 
 
-def _gold(line: Judged) -> str:
-    more = len(line.gold) - SHOWN_GOLD
-    return ", ".join(line.gold[:SHOWN_GOLD]) + f" and {more} more" * (more > 0)
+def _gold(query: JudgedQuery) -> str:
+    shown, more = ", ".join(query.gold[:SHOWN_GOLD]), len(query.gold) - SHOWN_GOLD
+    return f"{shown} and {more} more" if more > 0 else shown

@@ -30,10 +30,8 @@ def write_rankings(folder: Path, evaluation: Evaluation) -> None:
 
 def _semeval_line(prediction: Prediction) -> str:
     """The answers between tabs; an empty line for no answer."""
-    return (
-        "\t".join([word if word.isprintable() else printable(word) for word in words_of(prediction.answer)])
-        + "\n"
-    )
+    words = [word if word.isprintable() else printable(word) for word in words_of(prediction.answer)]
+    return "\t".join(words) + "\n"
 
 
 def _trec_run(prediction: Prediction, tag: str) -> str:

@@ -13,10 +13,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import quote
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model
+import msgspec
+from msgspec.structs import asdict
+from pydantic import Field, TypeAdapter, ValidationError
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import digest, write_atomically
@@ -24,7 +26,7 @@ from lexprobe.protocols import Evaluation, Prediction
 from lexprobe.records import Items, Judgement, Measure, Result
 from lexprobe.results.rankings import write_rankings
 
-FORMAT = 1
+FORMAT = 2
 KEPT_ANSWERS = 15
 """Per query, for reports. The exported rankings are whole."""
 LARGEST_ATTACHMENT = 1 << 30
@@ -33,12 +35,29 @@ LARGEST_ATTACHMENT = 1 << 30
 Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 
 
-class _Stored(Result):
+class _ResultFile(Result):
     items_hash: Hash
     replies_hash: Hash | None = None
 
     def result(self) -> Result:
-        return Result.model_construct(**{field: getattr(self, field) for field in Result.model_fields})
+        return Result.model_construct(**{name: value for name, value in self if name in Result.model_fields})
+
+
+class _JudgementFile(msgspec.Struct, forbid_unknown_fields=True):
+    hits: list[tuple[int, ...]]
+    gold: list[int]
+
+
+class _ItemsFile(msgspec.Struct, forbid_unknown_fields=True):
+    """The fields of `Items`. msgspec parses and checks them three times as fast as pydantic."""
+
+    ids: list[str]
+    answered: list[bool]
+    units: list[str] | None = None
+    tags: dict[str, list[str]] = {}
+    judgements: dict[str, _JudgementFile] = {}
+    predicted_ranks: list[float] = []
+    gold_ranks: list[float] = []
 
 
 def result_path(folder: Path, result: Result) -> Path:
@@ -64,26 +83,13 @@ def read_result(path: Path) -> Result:
 def read_evaluation(path: Path) -> Evaluation:
     stored = _read_stored(path)
     with _reading(_attachment(path, stored.items_hash)) as packed:
-        items = Items.model_validate_json(_unpack(packed, stored.items_hash))
+        items = _parse_items(_unpack(packed, stored.items_hash))
         _check_shape(items, stored.measures)
     predictions: Sequence[Prediction] = ()
     if stored.replies_hash:
         with _reading(_attachment(path, stored.replies_hash)) as packed:
             predictions = _predictions().validate_json(_unpack(packed, stored.replies_hash))
     return Evaluation(stored.result(), items, predictions)
-
-
-def read_headline(path: Path) -> Evaluation:
-    """With only the judgement that the headline metric needs, which takes less than half the time."""
-    stored = _read_stored(path)
-    measure = stored.measures[stored.headline]
-    with _reading(_attachment(path, stored.items_hash)) as packed:
-        items = _items_with(measure.judgement).model_validate_json(_unpack(packed, stored.items_hash))
-        kept = {measure.judgement: items.judgements.own} if items.judgements.own else {}
-        fields: dict[str, Any] = {**dict(items), "judgements": kept}
-        items = Items.model_construct(**fields)
-        _check_shape(items, {stored.headline: measure})
-    return Evaluation(stored.result(), items)
 
 
 def write_evaluation(folder: Path, evaluation: Evaluation, *, predictions: bool = False) -> None:
@@ -95,13 +101,13 @@ def write_evaluation(folder: Path, evaluation: Evaluation, *, predictions: bool 
             [_shortened(prediction) for prediction in evaluation.predictions]
         )
     hashes = {key: _hash(content) for key, content in contents.items()}
-    touched = _attached(path) | set(hashes.values())
+    touched = _attachment_hashes(path) | set(hashes.values())
     try:
         for key, content in contents.items():
             write_atomically(_attachment(path, hashes[key]), _pack(content))
         write_atomically(path, _readable(evaluation.result.model_dump(mode="json") | hashes))
     finally:
-        for unused in touched - _attached(path):
+        for unused in touched - _attachment_hashes(path):
             _attachment(path, unused).unlink(missing_ok=True)
     if predictions and evaluation.predictions:
         write_rankings(folder / "rankings" / path.parent.name / path.stem, evaluation)
@@ -117,14 +123,14 @@ def _attachment(path: Path, content_hash: str) -> Path:
     return path.with_suffix(f".{content_hash}.json.gz")
 
 
-def _attached(path: Path) -> set[str]:
+def _attachment_hashes(path: Path) -> set[str]:
     with suppress(LexprobeError):
         stored = _read_stored(path)
         return {name for name in (stored.items_hash, stored.replies_hash) if name}
     return set()
 
 
-def _read_stored(path: Path) -> _Stored:
+def _read_stored(path: Path) -> _ResultFile:
     with _reading(path):
         fields = json.loads(path.read_bytes())
         written = fields.get("format") if isinstance(fields, dict) else None
@@ -133,7 +139,7 @@ def _read_stored(path: Path) -> _Stored:
                 f"{path} is in result format {written}, and this lexprobe reads up to format {FORMAT}. "
                 "Upgrade lexprobe."
             )
-        stored = _Stored.model_validate(fields)
+        stored = _ResultFile.model_validate(fields)
         if stored.headline not in stored.metrics.keys() & stored.measures.keys():
             raise ValueError(f"it lacks its headline metric, {stored.headline}")
         return stored
@@ -163,7 +169,7 @@ def _reading(path: Path) -> Iterator[Path]:
         first = error.errors()[0]
         cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
         raise LexprobeError(f"{path} is damaged ({cause}). {fix}") from None
-    except (ValueError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error) as error:
+    except (ValueError, msgspec.DecodeError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error) as error:
         raise LexprobeError(f"{path} is damaged ({error}). {fix}") from None
 
 
@@ -184,18 +190,18 @@ def _compact(items: Items) -> bytes:
     return json.dumps(items.model_dump(), sort_keys=True, separators=(",", ":")).encode()
 
 
+def _parse_items(content: bytes) -> Items:
+    fields = msgspec.json.decode(content, type=_ItemsFile)
+    judgements = {
+        name: Judgement.model_construct(**asdict(entry)) for name, entry in fields.judgements.items()
+    }
+    return Items.model_construct(**asdict(fields) | {"judgements": judgements})
+
+
 def _shortened(prediction: Prediction) -> Prediction:
-    return (
-        replace(prediction, answer=prediction.answer[:KEPT_ANSWERS])
-        if isinstance(prediction.answer, list)
-        else prediction
-    )
-
-
-@cache
-def _items_with(judgement: str) -> Any:
-    one: type[BaseModel] = create_model("One", own=(Judgement | None, Field(None, alias=judgement)))
-    return create_model("Items", __base__=Items, judgements=(one, one()))
+    if isinstance(prediction.answer, list):
+        return replace(prediction, answer=prediction.answer[:KEPT_ANSWERS])
+    return prediction
 
 
 @cache

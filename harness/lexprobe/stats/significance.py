@@ -1,17 +1,12 @@
-"""Whether two systems differ on the same items: a paired interval and a paired randomisation test.
-
-Throughout, `runs` are one system's columns, which are averaged: one, or one per seed.
-"""
+"""Whether two systems differ on the same items: a paired randomisation test over units."""
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 
 import numpy as np
 
-from lexprobe.records import Items, Judgement
-from lexprobe.stats.intervals import Interval, ItemScores, interval, resample
 from lexprobe.stats.metrics import Scores
+from lexprobe.stats.scores import ItemScores, mean_change
 
 SWAPS = 10_000
 SIGNIFICANT = 0.05
@@ -20,33 +15,26 @@ _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[np.newaxis], axis=0) * 2.0
 """A column per byte, with its eight bits as signs."""
 
 
-class Paired:
-    """Columns with the same items in the same order, resampled together.
-
-    All of them meet the same draws, so any two can then be set against each other at no further cost.
-    """
-
-    def __init__(self, columns: Iterable[ItemScores]) -> None:
-        self._columns = list(dict.fromkeys(columns))
-
-    def interval(self, base: ItemScores, runs: Sequence[ItemScores]) -> Interval | None:
-        return interval(gain(self._resampled[base], [self._resampled[run] for run in runs]))
-
-    @cached_property
-    def _resampled(self) -> dict[ItemScores, Scores]:
-        return dict(zip(self._columns, resample(self._columns), strict=True))
-
-
-def gain(base: Scores, runs: Sequence[Scores]) -> Scores:
-    difference: Scores = np.mean(runs, axis=0) - base
-    return difference
-
-
 def p_value(base: ItemScores, runs: Sequence[ItemScores]) -> float | None:
-    """None where a score is undefined."""
-    if any(column.value is None for column in (base, *runs)):
+    """For the mean of one system's runs against the base. None where a score is undefined."""
+    if any(scores.value is None for scores in (base, *runs)):
         return None
-    return randomisation_test(gain(base.shares, [run.shares for run in runs]))
+    return randomisation_test(mean_change(base.shares, [run.shares for run in runs]))
+
+
+def testable(units: int, tests: int = 1) -> bool:
+    """Whether a win in every unit would be significant, after a correction for this many tests."""
+    return tests * 0.5 ** (units - 1) < SIGNIFICANT
+
+
+def why_untestable(units: int, grouped: bool) -> str:
+    what = "group" if grouped else "item"
+    counted = f"1 {what}" if units == 1 else f"{units} {what}s"
+    advice = " Add groups, or leave the group column out if the items are independent." if grouped else ""
+    return (
+        f"Differences can't be tested: with only {counted}, even a win in every one has "
+        f"p ≥ {SIGNIFICANT}. A test needs 6 {what}s or more.{advice}"
+    )
 
 
 def differ(differences: Scores) -> bool:
@@ -91,25 +79,3 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     for done, (p, position) in enumerate(tests):
         corrected[position] = highest = max(highest, min(1.0, p * (len(tests) - done)))
     return corrected
-
-
-def aligned(items: Items, ids: Sequence[str]) -> Items | None:
-    """The items in the order of `ids`, or None if they are other items."""
-    if items.ids == ids:
-        return items
-    positions = {item: position for position, item in enumerate(items.ids)}
-    if len(items.ids) != len(ids) or positions.keys() != set(ids):
-        return None
-    order = [positions[item] for item in ids]
-    return Items(
-        ids=list(ids),
-        answered=[items.answered[p] for p in order],
-        units=items.units and [items.units[p] for p in order],
-        tags={tag: [values[p] for p in order] for tag, values in items.tags.items()},
-        judgements={
-            name: Judgement(hits=[judgement.hits[p] for p in order], gold=[judgement.gold[p] for p in order])
-            for name, judgement in items.judgements.items()
-        },
-        predicted_ranks=items.predicted_ranks and [items.predicted_ranks[p] for p in order],
-        gold_ranks=items.gold_ranks and [items.gold_ranks[p] for p in order],
-    )
