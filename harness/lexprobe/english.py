@@ -7,6 +7,23 @@ if TYPE_CHECKING:
     import inflect
 
 _SINGULAR_ENDINGS = ("ss", "us", "is", "ics")
+_PLURAL_ENDINGS = (
+    "s",
+    "a",
+    "i",
+    "x",
+    "ae",
+    "en",
+    "im",
+    "eet",
+    "eeth",
+    "ice",
+    "eese",
+    "kine",
+    "ple",
+    "they",
+    "them",
+)
 _MASS_ENDINGS = ("ware", "wear", "ics", "ology", "ography", "itis", "osis")
 _MASS_NOUNS = frozenset(
     """
@@ -62,6 +79,8 @@ def takes_no_article(phrase: str) -> bool:
 def singular(noun: str) -> str:
     """Of one word in lower case. It is a key, and need not be a word: gas gives ga."""
     if not noun.isalpha() or len(noun) < 3 or noun.endswith(_SINGULAR_ENDINGS):
+        return noun
+    if not noun.endswith(_PLURAL_ENDINGS):  # inflect is slow, and most words end in none of these.
         return noun
     return inflector().singular_noun(noun) or noun
 

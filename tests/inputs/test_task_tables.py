@@ -44,6 +44,7 @@ def test_ratings_are_recognised(read, text, columns):
         ("word,category,weight\noak,tree,7.5\ncat,pet,2\n", "word,category"),
         ("term,answer,score\noak,tree,0.9\ncat,pet,0.8\n", None),
         ("word1,word2,count\noak,tree,70\ncat,pet,2\n", "word1,word2"),
+        ("oak,tree,7000\ncat,pet,20\n", "1,2"),
         ("0,oak,tree\n1,cat,pet\n", "2,3"),
         ("oak,tree,N\ncat,pet,N\n", "1,2"),
         ("hyponym,hypernym\noak,tree\ncat,pet\n", "1,2"),
@@ -57,8 +58,13 @@ def test_pairs_are_recognised(read, text, columns):
     assert read(text, columns) == PAIRS
 
 
+def test_a_third_column_of_groups_does_not_hide_the_ratings(read):
+    assert read("oak,tree,N,7.5\n", "1,2,3") == ("ratings", [("oak", "tree", "7.5", "N")])
+
+
 def test_total_may_be_a_word(read):
     assert read("term,answer\noak,tree\ntotal,amount\n")[1][-1] == ("total", "amount", "")
+    assert read("word1,score,word2\ntotal,9,sum\n")[1] == [("total", "sum", "9", "")]
 
 
 @pytest.mark.parametrize("name", ["places.tsv", "places.txt"])
@@ -103,6 +109,7 @@ def test_rows_are_chosen_by_their_values(read):
         ("term,answer,label\noak,tree,True\noak,fish,unsure\n", None, {}, "--where label=VALUE"),
         ("term,answer,label\noak,fish,False\n", None, {}, "marks every row as false"),
         ("word1,word2,x,y\noak,tree,7.5,1.5\n", None, {}, "--columns word1,word2,x"),
+        ("0,oak,tree\n1,cat,pet\n2,elm,tree\n", "1,2", {}, "column 1 numbers the rows"),
         ("oak,tree,7\ncat,pet,2\n", "1,2", {}, "may be ratings or groups"),
         ("word1,word2,score,n\noak,tree,7,5,3\n", None, {}, "line 2: this row has more cells"),
     ],

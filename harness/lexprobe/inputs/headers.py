@@ -115,7 +115,9 @@ def _is_header(first: Row, others: Sequence[Row], columns: Sequence[int]) -> boo
         return is_number(cell) or cell.lower() in ("true", "false", "yes", "no")
 
     named = [
-        at for at in range(len(first.cells)) if _NAME.match(first.cell(at)) and not is_value(first.cell(at))
+        column
+        for column, cell in enumerate(map(str.strip, first.cells))
+        if column not in columns and _NAME.match(cell) and not is_value(cell)
     ]
     return any(2 * sum(is_value(row.cell(at)) for row in others) > len(others) for at in named)
 

@@ -66,10 +66,12 @@ def find_table(path: Path, sheets: Sequence[Sheet], names: Sequence[str]) -> Tab
 
 
 def find_layout(table: Table, names: Sequence[str], roles: Sequence[str]) -> Layout:
-    """`names` are given for the first roles. Each of the rest is looked for under its own name."""
+    """`names` are given for the first roles. Unless they are numbers, the rest go by their own names."""
     layout: dict[str, list[int]] = {}
     for role, name in zip(roles, [*names, *roles[len(names) :]], strict=True):
-        if role == "answer" and not is_position(name):
+        if len(layout) >= len(names) and all(map(is_position, names)):
+            layout[role] = []
+        elif role == "answer" and not is_position(name):
             layout[role] = columns_named(table.header, name, numbered=True)
         else:
             layout[role] = [] if (column := table.find(name)) is None else [column]
@@ -95,7 +97,7 @@ def data_rows(table: Table, layout: Layout) -> Table:
             findings.append((row.line, "this row starts with #, but is read since it fills the columns."))
         if row.cells == table.header:
             findings.append((row.line, "this row is a header, and is left out."))
-        elif _is_total(row, row is table.rows[-1], first):
+        elif _is_total(row, row is table.rows[-1], first, second):
             findings.append((row.line, "this row is a total, and is left out."))
         else:
             _check_split(table, row, first, read)
@@ -106,10 +108,13 @@ def data_rows(table: Table, layout: Layout) -> Table:
     return replace(table, rows=rows)
 
 
-def _is_total(row: Row, is_last: bool, first: int) -> bool:
-    """Above the last row, a label in lower case is more likely a word."""
+def _is_total(row: Row, is_last: bool, first: int, second: int) -> bool:
+    """Whether a label such as Total stands beside no word. Above the last row, it needs a capital."""
     label = row.cell(0) or row.cell(first)
-    return bool(TOTAL.match(label)) and (is_last or is_capitalised(label)) and is_total(row.cells)
+    if not TOTAL.match(label) or not (is_last or is_capitalised(label)):
+        return False
+    words = [cell for cell in (row.cell(first), row.cell(second)) if cell and cell != label]
+    return is_total([label, *words]) if words else is_capitalised(label)
 
 
 def _check_split(table: Table, row: Row, first: int, read: set[int]) -> None:

@@ -41,6 +41,9 @@ def read_task_table(
         table, names = _default_table(path, sheets, content)
     layout = find_layout(table, names, [*PAIRS, *RATINGS[2:], "group"][: len(names)])
     table = data_rows(table, layout)
+    for column in (*layout["term"], *layout["answer"]):
+        if _counts_rows(table, column) and not table.header:
+            raise LexprobeError(f"{path}: column {column + 1} numbers the rows. Name the words in --columns.")
     ratings = None if content == "pairs" else _ratings_column(table, layout, content)
     if ratings is None and (content == "ratings" or (not columns and names != list(PAIRS))):
         raise no_header(path, sheets, RATINGS if content == "ratings" else PAIRS)
@@ -48,9 +51,11 @@ def read_task_table(
     if ratings is None:
         layout = find_layout(table, column_names(path, names, PAIRS, ["group"]), [*PAIRS, "group"])
         return "pairs", read_cells(*keep_true_rows(table, layout, where), PAIRS)
-    if len(names) == 2 and (columns or table.key(ratings) != "score"):
+    is_named = layout.get("score") == [ratings]
+    if not is_named and (columns or table.key(ratings) != "score"):
         notice(f"{path}: reading the column {table.name(ratings)} as ratings of similarity.")
-    layout = find_layout(table, [*names[:2], str(ratings + 1), *names[3:]], [*RATINGS, "group"])
+    group = names[3:] if is_named else names[2:]
+    layout = find_layout(table, [*names[:2], str(ratings + 1), *group], [*RATINGS, "group"])
     return "ratings", read_cells(table, layout, RATINGS)
 
 
@@ -74,6 +79,8 @@ def _ratings_column(table: Table, layout: Layout, content: Content | None) -> in
     third = layout.get("score")
     if third and (content == "ratings" or "group" in layout or table.key(third[0]) == "score"):
         return third[0]
+    if third and not _is_numeric(table, third[0]):
+        third = None  # It holds groups, so the ratings may be elsewhere.
     unread = [column for column in range(table.width) if column not in (first, *layout["answer"])]
     is_symmetric = content == "ratings" or (table.key(first)[-1:], table.key(second)[-1:]) == ("1", "2")
     if is_symmetric and not third and (score := table.find("score")) is not None:
@@ -89,11 +96,8 @@ def _ratings_column(table: Table, layout: Layout, content: Content | None) -> in
         )
     if named or (table.header and not (third or is_symmetric)):
         return None
-    graded = [
-        column
-        for column in numeric
-        if (third or column > second) and (content or not set(_filled(table, column)) <= _TRUTH_NUMBERS)
-    ]
+    graded = [column for column in numeric if third or (column > second and not _is_count(table, column))]
+    graded = [column for column in graded if content or not set(_filled(table, column)) <= _TRUTH_NUMBERS]
     if not graded:
         return None
     column = _only(table, graded, first, second)
@@ -119,6 +123,18 @@ def _is_numeric(table: Table, column: int) -> bool:
     """Mostly, so that a stray "n/a" is refused and doesn't change what the table is."""
     cells = _filled(table, column)
     return 2 * sum(map(is_number, cells)) > len(cells)
+
+
+def _is_count(table: Table, column: int) -> bool:
+    """Whole numbers that count the rows, or that go beyond any scale of ratings."""
+    cells = _filled(table, column)
+    return _counts_rows(table, column) or (all(map(str.isdecimal, cells)) and max(map(float, cells)) > 100)
+
+
+def _counts_rows(table: Table, column: int) -> bool:
+    cells = _filled(table, column)
+    starts = (0, 1) if len(cells) > 2 else ()
+    return any(all(cell == str(number) for number, cell in enumerate(cells, start)) for start in starts)
 
 
 def _filled(table: Table, column: int) -> list[str]:
