@@ -67,7 +67,8 @@ def dask_cluster(folder, workers):
         for _ in range(workers):
             start("worker", "--no-nanny", "--nthreads", "1", "--local-directory", folder)
         with distributed.Client(scheduler_file=folder / "scheduler.json", timeout=120) as client:
-            client.wait_for_workers(workers, timeout=120)
+            if workers:
+                client.wait_for_workers(workers, timeout=120)
             address = client.scheduler.address
         yield address, processes
     finally:
@@ -166,6 +167,26 @@ def test_a_checkpoint_and_a_vectors_file_reach_workers_that_lack_them(
         assert not client.list_datasets()
 
 
+def test_a_models_own_modules_reach_the_workers_afresh(scheduler, tmp_path):
+    code = "import width\nclass Model:\n    def embed(self, words): return [width.ROW for _ in words]\n"
+    (tmp_path / "model.py").write_text(code)
+    for row in ([1], [2, 3]):
+        (tmp_path / "width.py").write_text(f"ROW = {row}")
+        model = load_model(f"{tmp_path}/model.py:Model", trust_code=True, scheduler=scheduler)
+        assert model.embed(["oak"]).tolist() == [row]
+
+
+def test_a_run_waits_for_a_worker_and_ends_with_its_scheduler(plugin, task, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("late")
+    with dask_cluster(folder, 0) as (address, processes):
+        model = plugin(before=f"os.kill({processes[0].pid}, 9); time.sleep(60)")
+        command = [sys.executable, "-m", "dask", "worker", address, "--no-nanny", "--no-dashboard"]
+        command += ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--local-directory", folder]
+        processes.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+        with pytest.raises(LexprobeError, match="scheduler stopped answering"):
+            scores(model, task(**PAIRS), scheduler=address)
+
+
 def test_the_next_run_clears_what_a_killed_one_left(plugin, task, scheduler):
     with distributed.Client(scheduler) as client:
         client.publish_dataset(b"weights", name="lexprobe/Client-gone/model")
@@ -228,7 +249,9 @@ def test_a_scheduler_that_does_not_answer_gives_one_message(plugin, task, cli, m
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        status, _, error = cli("run", plugin(), "--task", task(**PAIRS), "--scheduler", address)
+        status, _, error = cli(
+            "run", plugin(), "--trust-code", "--task", task(**PAIRS), "--scheduler", address
+        )
     assert (status, error.count("\n")) == (2, 1)
     assert f"no Dask scheduler answered at {address}" in error
 
