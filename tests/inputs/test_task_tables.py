@@ -46,6 +46,7 @@ def test_ratings_are_recognised(read, text, columns):
         ("word1,word2,count\noak,tree,70\ncat,pet,2\n", "word1,word2"),
         ("oak,tree,7000\ncat,pet,20\n", "1,2"),
         ("0,oak,tree\n1,cat,pet\n", "2,3"),
+        (",0,1\n0,oak,tree\n1,cat,pet\n", "0,1"),
         ("oak,tree,N\ncat,pet,N\n", "1,2"),
         ("hyponym,hypernym\noak,tree\ncat,pet\n", "1,2"),
         ("word,class,hypernym,type\noak,tree,plant,event\ncat,pet,animal,thing\n", "word,class"),

@@ -35,15 +35,15 @@ class Table:
     width: int
 
     def find(self, name: str) -> int | None:
-        """The column with this header, or with this number from 1."""
-        if is_position(name):
-            return int(name) - 1 if int(name) <= self.width else None
+        """The column with this header, or else with this number from 1."""
         columns = columns_named(self.header, name)
         if len(columns) > 1:
             raise LexprobeError(
                 f"{self.path} has more than one column headed {name!r}. Rename or remove one."
             )
-        return columns[0] if columns else None
+        if columns:
+            return columns[0]
+        return int(name) - 1 if is_position(name) and int(name) <= self.width else None
 
     def key(self, column: int) -> str:
         return header_key(self.header[column]) if column < len(self.header) else ""

@@ -74,39 +74,37 @@ def _default_table(path: Path, sheets: Sequence[Sheet], content: Content | None)
 
 
 def _ratings_column(table: Table, layout: Layout, content: Content | None) -> int | None:
-    """The column that holds ratings, or None in a table of pairs."""
+    """The column that holds ratings, or None in a table of pairs. Headers decide first, and then values."""
     first, second = layout["term"][0], layout["answer"][0]
-    third = layout.get("score")
-    if third and (content == "ratings" or "group" in layout or table.key(third[0]) == "score"):
+    third = layout.get("score", [])
+    if third and (content or "group" in layout or table.key(third[0]) == "score"):
         return third[0]
-    if third and not _is_numeric(table, third[0]):
-        third = None  # It holds groups, so the ratings may be elsewhere.
-    unread = [column for column in range(table.width) if column not in (first, *layout["answer"])]
-    is_symmetric = content == "ratings" or (table.key(first)[-1:], table.key(second)[-1:]) == ("1", "2")
-    if is_symmetric and not third and (score := table.find("score")) is not None:
+    # A third column of words holds groups, and the ratings may then be in any other.
+    chosen = [column for column in third if _is_numeric(table, column)]
+    are_alike = bool(content) or (table.key(first).endswith("1") and table.key(second).endswith("2"))
+    if are_alike and not chosen and (score := table.find("score")) is not None:
         return score
-    numeric = [
-        at for at in third or unread if _is_numeric(table, at) and not _NO_RATING.fullmatch(table.key(at))
-    ]
-    if named := [column for column in numeric if _RATING.fullmatch(table.key(column))]:
-        if third or content or not _ANSWER.fullmatch(table.key(second)):
-            return _only(table, named, first, second)
-        notice(
-            f"{table.path}: the column {table.name(named[0])} is not read, so every answer counts as right."
-        )
-    if named or (table.header and not (third or is_symmetric)):
+    others = [column for column in range(table.width) if column not in (first, *layout["answer"])]
+    possible = [column for column in chosen or others if not _NO_RATING.fullmatch(table.key(column))]
+    numeric = [column for column in possible if _is_numeric(table, column)]
+
+    if headed := [column for column in numeric if _RATING.fullmatch(table.key(column))]:
+        if chosen or content or not _ANSWER.fullmatch(table.key(second)):
+            return _only(table, headed, first, second)
+        notice(f"{table.path}: the column {table.name(headed[0])} is not read, so every answer is right.")
         return None
-    graded = [column for column in numeric if third or (column > second and not _is_count(table, column))]
-    graded = [column for column in graded if content or not set(_filled(table, column)) <= _TRUTH_NUMBERS]
-    if not graded:
-        return None
-    column = _only(table, graded, first, second)
-    if not content and all(map(str.isdigit, _filled(table, column))):
-        raise LexprobeError(
-            f"{table.path}: column {table.name(column)} holds numbers, which may be ratings or groups. Head"
-            " it `score` or `group`, or write a task.yaml with `kind: similarity` or `kind: hypernyms`."
-        )
-    return column
+    if not chosen:
+        if table.header and not are_alike:
+            return None  # such as a weight beside a word and its category
+        numeric = [column for column in numeric if column > second and not _is_count(table, column)]
+    if not content:
+        numeric = [column for column in numeric if not set(_filled(table, column)) <= _TRUTH_NUMBERS]
+        if len(numeric) == 1 and all(map(str.isdigit, _filled(table, numeric[0]))):
+            raise LexprobeError(
+                f"{table.path}: the whole numbers in column {table.name(numeric[0])} may be ratings or"
+                " groups. Head it `score` or `group`, or say which `kind` of task it is in a task.yaml."
+            )
+    return _only(table, numeric, first, second) if numeric else None
 
 
 def _only(table: Table, ratings: Sequence[int], first: int, second: int) -> int:
