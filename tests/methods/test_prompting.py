@@ -153,7 +153,7 @@ def test_each_option_is_scored_in_its_own_prompt(checkpoint):
 def test_overlap_ranks_by_shared_trigrams():
     candidates = ["bird", "blackbird", "blackboard", "tree"]
     ranking = ask(find_method("overlap", {}), None, Query("Blackbird"), candidates)
-    assert ranking == [("blackboard", 6 / 13), ("bird", 3 / 10)]
+    assert ranking == [("blackboard", pytest.approx(6 / 13)), ("bird", pytest.approx(3 / 10))]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,8 @@ PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB);
 """
 _KEYS_PER_QUERY = 900
+_LARGEST = 900_000_000
+"""SQLite refuses a value of a gigabyte."""
 _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 
 
@@ -52,7 +54,7 @@ class Cache:
         return found
 
     def put(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
-        rows = [(key, _checksum(key, value), value) for key, value in entries]
+        rows = [(key, _checksum(key, value), value) for key, value in entries if len(value) < _LARGEST]
         self._attempt(lambda database: database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows))
 
     def remember(self, key: bytes, compute: Callable[[], bytes]) -> bytes:

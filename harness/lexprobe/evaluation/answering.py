@@ -1,14 +1,16 @@
 """Getting a job's answers and timing them. They are cached without any gold, so judging is always fresh."""
 
 import io
-from collections.abc import Sequence
+import json
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise
 from math import isnan
 from numbers import Real
-from operator import itemgetter
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lexprobe.cache.keys import answers_key
 from lexprobe.errors import LexprobeError
@@ -18,6 +20,7 @@ from lexprobe.files import digest
 from lexprobe.identity import questions_hash
 from lexprobe.models.timer import Timer
 from lexprobe.protocols import Answer, Questions, Ranking
+from lexprobe.rankings import Rankings
 from lexprobe.records import Record, Throughput
 
 
@@ -54,9 +57,11 @@ def _run(job: Job, questions: Questions) -> TimedAnswers:
     job.method.prepare()
     model.timer = timer = Timer()
     try:
-        answers = list(job.method.answer(model, questions))
+        answers = job.method.answer(model, questions)
     finally:
         model.timer = None
+    if not isinstance(answers, Sized):
+        raise LexprobeError(f"{job.method.name} must return a list, with an answer for each query.")
     seconds, machine = timer.seconds(model.backend), machine_of(model)
     throughput = Throughput(
         items_per_second=float(f"{len(answers) / seconds:.4g}"),
@@ -96,19 +101,13 @@ def _checked_ranking(given: object, name: str) -> Ranking:
 
 
 def _packed(timed: TimedAnswers, questions: Questions) -> bytes:
-    """As arrays, since a task's answers can hold millions of words."""
+    arrays: dict[str, NDArray[Any]]
     if questions.kind == "similarity":
         arrays = {"scores": np.array(timed.answers, dtype=np.float64)}
     else:
-        rankings = [each for each in timed.answers if isinstance(each, list)]
-        words = list(map(itemgetter(0), chain.from_iterable(rankings)))
-        numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
-        arrays = {
-            "scores": np.fromiter(map(itemgetter(1), chain.from_iterable(rankings)), np.float64),
-            "words": np.fromiter(map(numbers.__getitem__, words), np.int32),
-            "lengths": np.array(list(map(len, rankings))),
-            "spellings": np.frombuffer("\0".join(numbers).encode(), np.uint8),
-        }
+        rankings = Rankings.of(cast(Sequence[Ranking], timed.answers))
+        words = np.frombuffer(json.dumps(rankings.words.tolist()).encode(), np.uint8)
+        arrays = {"words": words, "places": rankings.places, "scores": rankings.scores}
     file = io.BytesIO()
     np.savez(file, timing=timed.timing.model_dump_json(), allow_pickle=False, **arrays)
     return file.getvalue()
@@ -116,10 +115,8 @@ def _packed(timed: TimedAnswers, questions: Questions) -> bytes:
 
 def _unpacked(stored: bytes) -> TimedAnswers:
     arrays = np.load(io.BytesIO(stored))
-    timing, scores = Timing.model_validate_json(str(arrays["timing"])), arrays["scores"].tolist()
+    timing = Timing.model_validate_json(str(arrays["timing"]))
     if "words" not in arrays:
-        return TimedAnswers([None if isnan(score) else score for score in scores], timing)
-    spellings = np.array(arrays["spellings"].tobytes().decode().split("\0"), dtype=object)
-    entries = list(zip(spellings[arrays["words"]].tolist(), scores, strict=True))
-    ends = pairwise([0, *np.cumsum(arrays["lengths"]).tolist()])
-    return TimedAnswers([entries[start:end] for start, end in ends], timing)
+        return TimedAnswers([None if isnan(score) else score for score in arrays["scores"].tolist()], timing)
+    words = np.array(json.loads(arrays["words"].tobytes()), dtype=object)
+    return TimedAnswers(Rankings(words, arrays["places"], arrays["scores"]), timing)

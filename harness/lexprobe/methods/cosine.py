@@ -21,7 +21,7 @@ class Cosine(Method):
         return nearest_words(model, questions)
 
 
-def nearest_words(model: Model, questions: Questions) -> list[Ranking]:
+def nearest_words(model: Model, questions: Questions) -> Sequence[Ranking]:
     candidates = sorted(model.vocabulary()) if questions.candidates is None else questions.candidates
     language = questions.language
     return rank_by_cosine(

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from lexprobe.methods.method import Method
-from lexprobe.methods.search import own_spellings, without_term
-from lexprobe.protocols import Answer, Model, Questions, Ranking, best_first
+from lexprobe.methods.search import BestCandidates, own_spellings
+from lexprobe.protocols import Answer, Model, Questions, best_first
+from lexprobe.rankings import Rankings
 from lexprobe.records import ModelKind, Track
 from lexprobe.words import fold
 
@@ -35,14 +36,12 @@ class FixedAnswers(Method):
                 best_first((option.word, scores.get(option.word, last)) for option in query.options)
                 for query in questions.queries
             ]
-        language, shared = questions.language, ranking[: questions.depth]
+        once, count = Rankings.of([ranking]), len(questions.queries)
+        repeated = Rankings(once.words, once.places.repeat(count, axis=0), once.scores.repeat(count, axis=0))
         if questions.candidates is None:
-            return [shared] * len(questions.queries)
-        spellings = own_spellings(questions.terms, questions.hints, language)
-        return [
-            without_term(term, ranking, language)[: questions.depth] if is_listed else shared
-            for term, is_listed in zip(questions.terms, spellings, strict=True)
-        ]
+            return repeated.without([], questions.depth)
+        spellings = own_spellings(questions.terms, once.words.tolist(), questions.language)
+        return repeated.without(spellings, questions.depth)
 
 
 class Overlap(Method):
@@ -74,27 +73,20 @@ def _trigrams(word: str, language: str) -> set[str]:
     return {padded[start : start + 3] for start in range(max(1, len(padded) - 2))}
 
 
-def _rank_by_overlap(
-    terms: Sequence[str], candidates: Sequence[str], depth: int, language: str
-) -> list[Ranking]:
+def _rank_by_overlap(terms: Sequence[str], candidates: Sequence[str], depth: int, language: str) -> Rankings:
     """A candidate that shares no trigram with the term is not ranked."""
     holders = defaultdict(list)
-    sizes = np.zeros(len(candidates))
-    for index, candidate in enumerate(candidates):
+    sizes = np.zeros(len(candidates), dtype=np.int16)
+    for place, candidate in enumerate(candidates):
         trigrams = _trigrams(candidate, language)
-        sizes[index] = len(trigrams)
+        sizes[place] = len(trigrams)
         for trigram in trigrams:
-            holders[trigram].append(index)
-    postings = {trigram: np.array(indices) for trigram, indices in holders.items()}
-    rankings: list[Ranking] = []
-    for term, own in zip(terms, own_spellings(terms, candidates, language), strict=True):
+            holders[trigram].append(place)
+    postings = {trigram: np.array(places, dtype=np.int32) for trigram, places in holders.items()}
+    best = BestCandidates(terms, candidates, depth, language)
+    for row, term in enumerate(terms):
         trigrams = _trigrams(term, language)
-        met = np.concatenate(
-            [np.zeros(0, dtype=np.int64), *(postings[t] for t in trigrams & postings.keys())]
-        )
-        indices, shared = np.unique(met, return_counts=True)
-        overlap = shared / (len(trigrams) + sizes[indices] - shared)
-        order = np.argsort(-overlap, kind="stable")[: depth + len(own)]
-        best = zip(indices[order].tolist(), overlap[order].tolist(), strict=True)
-        rankings.append([(candidates[index], score) for index, score in best if index not in own][:depth])
-    return rankings
+        if lists := [postings[trigram] for trigram in trigrams if trigram in postings]:
+            places, shared = np.unique(np.concatenate(lists), return_counts=True)
+            best.set_row(row, places, shared / (len(trigrams) + sizes.take(places) - shared))
+    return best.rankings()

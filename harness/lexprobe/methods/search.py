@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexprobe.protocols import Floats, Ranking
+from lexprobe.rankings import Rankings
 from lexprobe.words import fold
 
 Indices = NDArray[np.int64]
@@ -33,7 +34,7 @@ def rank_by_cosine(
     candidates: Sequence[str],
     depth: int,
     language: str = "en",
-) -> list[Ranking]:
+) -> Rankings:
     """A word without a vector is never ranked, and has no neighbours."""
     best = BestCandidates(terms, candidates, depth, language)
     queries, answerable = unit_rows(embed(terms))
@@ -51,7 +52,7 @@ def rank_by_scores(
     candidates: Sequence[str],
     depth: int,
     language: str = "en",
-) -> list[Ranking]:
+) -> Rankings:
     """`scores_of` gives a row for each term and a column for each candidate. -inf is never ranked."""
     best = BestCandidates(terms, candidates, depth, language)
     for rows in _blocks(np.arange(len(terms)), len(candidates)):
@@ -80,19 +81,20 @@ class BestCandidates:
     def __init__(self, terms: Sequence[str], candidates: Sequence[str], depth: int, language: str) -> None:
         self._candidates, self._depth = np.array(candidates, dtype=object), depth
         self._own = own_spellings(terms, candidates, language)
-        self._kept = depth + max(map(len, self._own), default=0)
-        self._scores = np.full((len(terms), self._kept), -np.inf, dtype=np.float32)
-        self._places = np.zeros((len(terms), self._kept), dtype=np.int32)
+        self.kept = depth + max(map(len, self._own), default=0)
+        """How many are kept for each term, which leaves room for its own spellings."""
+        self._scores = np.full((len(terms), self.kept), -np.inf, dtype=np.float32)
+        self._places = np.full((len(terms), self.kept), -1, dtype=np.int32)
 
     def add_block(self, rows: Indices, columns: Indices, scores: Floats) -> None:
         """`scores` is by row and column. The maxima of small groups of columns rule most of them out."""
         groups = len(columns) // _GROUP
-        if groups < 2 * self._kept:
+        if groups < 2 * self.kept:
             hit_rows, hit_columns = np.nonzero(scores > self._scores[rows, -1:])
         else:
             grouped = scores[:, : groups * _GROUP].reshape(len(rows), _GROUP, groups)
             maxima = grouped.max(axis=1)
-            kth_best = np.partition(maxima, -self._kept, axis=1)[:, -self._kept]
+            kth_best = np.partition(maxima, -self.kept, axis=1)[:, -self.kept]
             bounds = np.maximum(kth_best, np.nextafter(self._scores[rows, -1], np.float32(np.inf)))
             open_rows, open_groups = np.nonzero(maxima >= bounds[:, None])
             hits, members = np.nonzero(grouped[open_rows, :, open_groups] >= bounds[open_rows, None])
@@ -104,29 +106,30 @@ class BestCandidates:
                 ]
             )
             hit_rows, hit_columns = np.divmod(np.sort(cells), len(columns))
-        self.add_cells(rows, hit_rows, columns[hit_columns], scores[hit_rows, hit_columns])
+        self._add_cells(rows, hit_rows, columns[hit_columns], scores[hit_rows, hit_columns])
 
-    def add_cells(self, rows: Indices, cell_rows: Indices, places: Indices, scores: Floats) -> None:
+    def set_row(self, row: int, places: NDArray[np.integer], scores: NDArray[np.floating]) -> None:
+        """All the scores of one term, for the candidates at `places`."""
+        if len(scores) > self.kept:
+            high = np.flatnonzero(scores >= np.partition(scores, -self.kept)[-self.kept])
+            places, scores = places[high], scores[high]
+        order = np.argsort(-scores, kind="stable")[: self.kept]
+        self._places[row, : len(order)], self._scores[row, : len(order)] = places[order], scores[order]
+
+    def _add_cells(self, rows: Indices, cell_rows: Indices, places: Indices, scores: Floats) -> None:
         """Some scores, sorted by row and then by candidate. `cell_rows` count within `rows`."""
         counts = np.bincount(cell_rows, minlength=len(rows))
-        slots = self._kept + np.arange(len(scores)) - (np.cumsum(counts) - counts)[cell_rows]
+        slots = self.kept + np.arange(len(scores)) - (np.cumsum(counts) - counts)[cell_rows]
         padding = (0, 0), (0, counts.max())
         all_scores = np.pad(self._scores[rows], padding, constant_values=-np.inf)
         all_places = np.pad(self._places[rows], padding)
         all_scores[cell_rows, slots], all_places[cell_rows, slots] = scores, places
-        order = np.argsort(-all_scores, axis=1, kind="stable")[:, : self._kept]
+        order = np.argsort(-all_scores, axis=1, kind="stable")[:, : self.kept]
         self._scores[rows] = np.take_along_axis(all_scores, order, axis=1)
         self._places[rows] = np.take_along_axis(all_places, order, axis=1)
 
-    def rankings(self) -> list[Ranking]:
-        rankings = []
-        for places, scores, own in zip(self._places, self._scores, self._own, strict=True):
-            ranked = scores > -np.inf
-            for place in own:
-                ranked &= places != place
-            words = self._candidates[places[ranked][: self._depth]]
-            rankings.append(list(zip(words.tolist(), scores[ranked].tolist(), strict=False)))
-        return rankings
+    def rankings(self) -> Rankings:
+        return Rankings(self._candidates, self._places, self._scores).without(self._own, self._depth)
 
 
 def _blocks(rows: Indices, width: int) -> Iterable[Indices]:
