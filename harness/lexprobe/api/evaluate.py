@@ -23,6 +23,7 @@ from lexprobe.evaluation.planning import Job, MethodChoice, plan
 from lexprobe.evaluation.running import run_job
 from lexprobe.evaluation.splits import TaskLike, TaskSplit, load_splits
 from lexprobe.files import drafting
+from lexprobe.leaderboards.report import write_report
 from lexprobe.methods.method import Method
 from lexprobe.models.cached import CachedModel
 from lexprobe.models.loading import load
@@ -201,8 +202,6 @@ def _run_on_cluster(
 
 
 def _write_report(folder: OutFolder, evaluations: Sequence[Evaluation], splits: Sequence[TaskSplit]) -> None:
-    from lexprobe.leaderboards.report import write_report  # Its plots are slow to import.
-
     with drafting(folder.report_path) as draft:
         write_report(draft, evaluations, {split.spec.name: split.spec for split in splits})
         notice(f"Wrote {folder.keep_report(draft)}")

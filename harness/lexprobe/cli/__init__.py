@@ -7,6 +7,7 @@ from typer import Typer
 
 from lexprobe.cli import ask, cache, compare, extract, inject, leaderboard, paper, run, submit, tasks
 from lexprobe.errors import LexprobeError
+from lexprobe.progress import notice
 
 app = Typer(
     help="Measure what a language model knows about word meaning.",
@@ -39,7 +40,5 @@ def main() -> None:
     try:
         app(prog_name="lexprobe")
     except (LexprobeError, OSError) as error:
-        from lexprobe.progress import notice
-
         notice("error: " + str(error).replace("\n", "\n       "))
         sys.exit(2)

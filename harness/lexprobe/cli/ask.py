@@ -9,6 +9,7 @@ from typer import Argument, Option
 import lexprobe
 from lexprobe.cli import options as o
 from lexprobe.cli.printing import chatter_aside
+from lexprobe.progress import print_output
 
 
 def ask(
@@ -39,7 +40,7 @@ def ask(
             trust_code=trust_code,
         )
     if as_json:
-        print(json.dumps(answers, indent=2, ensure_ascii=False))
+        print_output(json.dumps(answers, indent=2, ensure_ascii=False))
         return
     for word, relations in answers.items():
         columns = [
@@ -47,4 +48,4 @@ def ask(
             for ranking in relations.values()
         ]
         rows = list(zip_longest(*columns, fillvalue=""))
-        print(as_text(Table(list(relations), rows, text_columns=len(relations), title=word)), end="\n\n")
+        print_output(as_text(Table(list(relations), rows, text_columns=len(relations), title=word)) + "\n")

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Context, Typer
 
 import lexprobe
+from lexprobe.progress import print_output
 
 app = Typer(help="List or clear what lexprobe has cached.", invoke_without_command=True)
 
@@ -24,8 +25,8 @@ def list_entries() -> None:
 
     entries = lexprobe.cache_entries()
     for entry in entries:
-        print(f"{decimal(entry.size):>10}  {entry.name}")
-    print(f"{decimal(sum(entry.size for entry in entries)):>10}  in {cache_folder()}")
+        print_output(f"{decimal(entry.size):>10}  {entry.name}")
+    print_output(f"{decimal(sum(entry.size for entry in entries)):>10}  in {cache_folder()}")
 
 
 @app.command()
@@ -35,4 +36,4 @@ def clear(
     """Delete cached work. Submissions and the Hub's own cache are left alone."""
     from rich.filesize import decimal
 
-    print(f"Freed {decimal(lexprobe.clear_cache(name))}.")
+    print_output(f"Freed {decimal(lexprobe.clear_cache(name))}.")

@@ -3,6 +3,7 @@
 import lexprobe
 from lexprobe.cli import options as o
 from lexprobe.cli.printing import chatter_aside
+from lexprobe.progress import print_output
 
 
 def paper(
@@ -29,4 +30,4 @@ def paper(
             cache=not no_cache,
             trust_code=trust_code,
         )
-    print(paper_tables(results, results.specs))
+    print_output(paper_tables(results, results.specs))

@@ -5,6 +5,8 @@ import sys
 from contextlib import AbstractContextManager, redirect_stdout
 from typing import TYPE_CHECKING
 
+from lexprobe.progress import print_output
+
 if TYPE_CHECKING:
     from lexprobe.results.collection import Results
 
@@ -16,8 +18,8 @@ def chatter_aside() -> AbstractContextManager[object]:
 
 def print_results(results: "Results", as_json: bool) -> None:
     if as_json:
-        print(json.dumps([result.model_dump(mode="json") for result in results], indent=2))
+        print_output(json.dumps([result.model_dump(mode="json") for result in results], indent=2))
         return
     from lexprobe.leaderboards.terminal import results_table
 
-    print(results_table(results.evaluations, results.specs))
+    print_output(results_table(results.evaluations, results.specs))

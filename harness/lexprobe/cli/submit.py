@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 import lexprobe
 from lexprobe.cli import options as o
 from lexprobe.cli.printing import chatter_aside, print_results
+from lexprobe.progress import print_output
 
 
 def submit(
@@ -87,5 +88,5 @@ def verify(
             batch_size=batch_size,
             trust_code=trust_code,
         )
-    print(*rows, sep="\n")
+    print_output("\n".join(map(str, rows)))
     raise Exit(1 if any(row.problems for row in rows) else 0)

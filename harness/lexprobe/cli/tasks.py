@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import lexprobe
+from lexprobe.progress import print_output
 
 if TYPE_CHECKING:
     from lexprobe.scoring.task import Task
@@ -23,9 +24,9 @@ def tasks(
     """List the tasks, or show one task's definition and card."""
     chosen = lexprobe.tasks(task, download=download)
     if as_json:
-        typer.echo(json.dumps(list(map(_definition, chosen)), indent=2))
+        print_output(json.dumps(list(map(_definition, chosen)), indent=2))
     else:
-        typer.echo(_listing(chosen) if task is None else _description(chosen[0]))
+        print_output(_listing(chosen) if task is None else _description(chosen[0]))
 
 
 def _definition(task: "Task") -> dict[str, object]:

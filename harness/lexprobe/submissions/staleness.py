@@ -13,9 +13,7 @@ from lexprobe.submissions.submission import Submission
 _VECTORS_SETTINGS = {"vectors": None, "vectors_file": None}
 
 
-def stale_reason(submission: Submission | Path, result: Result) -> str | None:
-    if isinstance(submission, Path):
-        submission = Submission.read(submission)
+def stale_reason(submission: Submission, result: Result) -> str | None:
     stored = result.provenance
     task = all_tasks().get(result.task)
     if task is None:
