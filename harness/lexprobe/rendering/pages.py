@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -56,12 +56,22 @@ def _json(content: object, **options: object) -> str:
     return _JSON_CONTROLS.sub(lambda match: match[1] or " ", text)
 
 
-def _axis(tables: Sequence[Table]) -> Callable[[float], str]:
-    """From a value to its place in a cell. The tables' estimates share the axis, which includes 0."""
+def _axis(tables: Sequence[Table]) -> tuple[float, float]:
+    """The lowest value on the axis that the tables' estimates share, and its scale in percent."""
     estimates = [cell for table in tables for row in table.rows for cell in row if isinstance(cell, Estimate)]
     values = [0.0, *(value for e in estimates for value in (e.value or 0.0, *(e.interval or ())))]
-    low, high = min(values), max(values)
-    return lambda value: f"{100 * (value - low) / (high - low or 1):.1f}%"
+    return min(values), 100 / (max(values) - min(values) or 1)
+
+
+def _columns(
+    table: Table, links: Mapping[str, Mapping[str, str]]
+) -> list[tuple[str, str, Mapping[str, str]]]:
+    """Each column's heading, its CSS class, and the addresses that its cells link to."""
+    columns = []
+    for position, (heading, cell) in enumerate(zip(table.header, table.rows[0], strict=True)):
+        kind = "drawn" if isinstance(cell, Estimate) else "figure"
+        columns.append((heading, "text" if position < table.text_columns else kind, links.get(heading, {})))
+    return columns
 
 
 @cache
@@ -81,8 +91,9 @@ def _environment() -> Environment:
         "script": Markup(script),
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         "axis": _axis,
+        "columns_of": _columns,
+        "zip": zip,
     }
     environment.filters |= {"metric": metric_label, "sentence": capitalise}
-    environment.tests["estimate"] = lambda cell: isinstance(cell, Estimate)
     environment.policies["json.dumps_function"] = _json
     return environment

@@ -31,6 +31,7 @@ KEPT_ANSWERS = 15
 """Per query, for reports. The exported rankings are whole."""
 LARGEST_ATTACHMENT = 1 << 30
 """In bytes, unpacked."""
+_GZIP = 16 + zlib.MAX_WBITS
 
 Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 
@@ -169,7 +170,7 @@ def _reading(path: Path) -> Iterator[Path]:
         first = error.errors()[0]
         cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
         raise LexprobeError(f"{path} is damaged ({cause}). {fix}") from None
-    except (ValueError, msgspec.DecodeError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error) as error:
+    except (ValueError, msgspec.DecodeError, RecursionError, zlib.error) as error:
         raise LexprobeError(f"{path} is damaged ({error}). {fix}") from None
 
 
@@ -218,8 +219,7 @@ def _pack(content: bytes) -> bytes:
 
 
 def _unpack(path: Path, content_hash: str) -> bytes:
-    with gzip.open(path) as file:
-        content = file.read(LARGEST_ATTACHMENT + 1)
+    content = zlib.decompressobj(_GZIP).decompress(path.read_bytes(), LARGEST_ATTACHMENT + 1)
     if len(content) > LARGEST_ATTACHMENT:
         raise ValueError(f"it unpacks to more than {LARGEST_ATTACHMENT:,} bytes")
     if _hash(content) != content_hash:

@@ -14,8 +14,8 @@ from lexprobe.stats.metrics import Scores
 from lexprobe.stats.scores import ItemScores
 
 RESAMPLES = 1000
-_BLOCK = 40
-"""Resamples at a time, so that their arrays stay in the processor's cache."""
+_BLOCK_CELLS = 1 << 16
+"""Resamples are taken in blocks of about this size, so that their arrays stay in the processor's cache."""
 
 Draws = NDArray[np.uint8]
 """Per resample, how many times it draws each unit."""
@@ -47,28 +47,46 @@ def _draws(units: int) -> list[Draws]:
     for row in draws:
         picks = (bits.random_raw(units) >> 32) * units >> 32
         row[:] = np.bincount(picks.view(np.int64), minlength=units)
-    return np.split(draws, RESAMPLES // _BLOCK)
+    return np.array_split(draws, min(draws.size // _BLOCK_CELLS + 1, RESAMPLES // 8))
 
 
 def _means(metrics: list[ItemScores]) -> Scores:
     """A row per metric and a column per resample."""
     units = metrics[0].arrays.units
-    totals = np.column_stack([*(units.totals(m.scores) for m in metrics), *(m.unit_sizes for m in metrics)])
-    sums = np.vstack([draws.astype(np.float64) @ totals for draws in _draws(len(units.names))])
-    means: Scores = np.divide(*np.vsplit(sums.T, 2))
+    sizes = {scores.counted.tobytes(): scores.unit_sizes for scores in metrics}  # Most count the same items.
+    denominators = [list(sizes).index(scores.counted.tobytes()) for scores in metrics]
+    totals = np.column_stack([*sizes.values(), *(units.totals(scores.scores) for scores in metrics)])
+    sums = np.vstack([draws.astype(np.float64) @ totals for draws in _draws(len(units.names))]).T
+    means: Scores = sums[len(sizes) :] / sums[denominators]
     return means
 
 
 def _correlations(scores: ItemScores) -> Scores:
     units = scores.arrays.units
-    predicted, gold = map(_Ranker, scores.arrays.ranks[:, scores.counted])
+    predicted, gold = scores.arrays.ranks[:, scores.counted]
+    ranker = _Ranker(predicted)
+    correlations = []
+    for copies, gold_weights in _gold_weights(
+        len(units.names), tuple(units.index[scores.counted].tolist()), tuple(gold.tolist())
+    ):
+        ranks = ranker.centred_ranks(copies)
+        correlations.append(np.vecdot(ranks, gold_weights) / np.sqrt(np.vecdot(copies * ranks, ranks)))
+    return np.concatenate(correlations)
+
+
+@lru_cache(maxsize=4)  # A task's results all have the same gold.
+def _gold_weights(
+    units: int, item_units: tuple[int, ...], gold: tuple[float, ...]
+) -> list[tuple[Draws, Scores]]:
+    """Per block of resamples: each item's copies, and those times its gold rank, standardised."""
+    ranker, columns = _Ranker(np.array(gold)), np.array(item_units)
     blocks = []
-    for draws in _draws(len(units.names)):
-        copies = draws.take(units.index[scores.counted], axis=1)
-        x, y = predicted.centred_ranks(copies), gold.centred_ranks(copies)
-        weighted = copies * x
-        blocks.append(np.vecdot(weighted, y) / np.sqrt(np.vecdot(weighted, x) * np.vecdot(copies * y, y)))
-    return np.concatenate(blocks)
+    for draws in _draws(units):
+        copies = draws.take(columns, axis=1)
+        ranks = ranker.centred_ranks(copies)
+        weights = copies * ranks
+        blocks.append((copies, weights / np.sqrt(np.vecdot(weights, ranks, keepdims=True))))
+    return blocks
 
 
 class _Ranker:

@@ -9,6 +9,8 @@ from lexprobe.stats.metrics import Scores
 from lexprobe.stats.scores import ItemScores, mean_change
 
 SWAPS = 10_000
+MANY_UNITS = 100
+"""With this many differences of like size, the normal curve is nearer the exact p-value than sampling is."""
 SIGNIFICANT = 0.05
 _ROUNDING = 1e-12
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[np.newaxis], axis=0) * 2.0 - 1
@@ -39,28 +41,36 @@ def why_untestable(units: int, grouped: bool) -> str:
 
 def differ(differences: Scores) -> bool:
     """Whether the randomisation test is significant. Most cases are clear without sampling."""
+    total, variance = float(differences.sum()), float(np.square(differences).sum())
     # By the Paley-Zygmund inequality, a total this small has p > (1 - 0.6)^2 / 3 = 0.053.
-    if differences.sum() ** 2 < 0.6 * np.square(differences).sum():
+    if abs(total) <= _ROUNDING or total**2 < 0.6 * variance:
         return False
-    return randomisation_test(differences, SIGNIFICANT) < SIGNIFICANT
+    return _upper_bound(total, variance) < SIGNIFICANT or randomisation_test(differences) < SIGNIFICANT
 
 
-def randomisation_test(differences: Scores, enough: float = 1 / SWAPS) -> float:
-    """Two-sided: how often swapping two systems in random units gives as large a total difference.
-
-    An upper bound under `enough` is given without sampling.
-    """
+def randomisation_test(differences: Scores) -> float:
+    """Two-sided: how often swapping two systems in random units gives as large a total difference."""
     observed = abs(float(differences.sum())) - _ROUNDING
     if observed <= 0:
         return 1.0
     sizes = np.sort(np.abs(differences[differences != 0]))
+    squares = np.square(sizes)
+    variance = float(squares.sum())
+    if variance**2 >= MANY_UNITS * float(squares @ squares):
+        # The smallest difference is the continuity correction: totals move in steps of twice that.
+        return math.erfc(max(observed - sizes[0], 0) / math.sqrt(2 * variance))
     # Sampling can't give less than 1 / SWAPS, which a correction for many tests would lift past any
-    # threshold. Hoeffding's inequality bounds the exact p-value from above, and has no such floor.
-    bound = 2 * math.exp(-(observed**2) / (2 * float(np.square(sizes).sum())))
-    if bound < enough:
+    # threshold. The bound has no such floor.
+    bound = _upper_bound(observed, variance)
+    if bound < 1 / SWAPS:
         return bound
     as_large = np.count_nonzero(np.abs(_signed_totals(sizes)) >= observed)
     return min((1 + int(as_large)) / (1 + SWAPS), bound)
+
+
+def _upper_bound(total: float, variance: float) -> float:
+    """On the exact p-value, by Hoeffding's inequality."""
+    return 2 * math.exp(-(total**2) / (2 * variance))
 
 
 def _signed_totals(sizes: Scores) -> Scores:
