@@ -1,8 +1,18 @@
 """What lexprobe stores: submissions, results and their items."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    PlainSerializer,
+    PositiveFloat,
+    PositiveInt,
+)
 
 Track = Literal["unsupervised", "undeclared", "hinted", "supervised"]
 """From the least supervised to the most."""
@@ -82,7 +92,7 @@ class Measure(Record):
 class Judgement(Record):
     """By one notion of a right answer: each item's hits, as ranks from 1, and its number of right answers."""
 
-    hits: list[tuple[int, ...]]
+    hits: Annotated[Sequence[tuple[int, ...]], PlainSerializer(list)]
     gold: list[int]
 
 

@@ -1,10 +1,14 @@
 import csv
+import json
 from dataclasses import replace
 
 import lexprobe
 import pytest
 import pytrec_eval
+from hypothesis import example, given
+from hypothesis import strategies as st
 from lexprobe.results import store
+from lexprobe.stats.packed import parse_hits
 
 
 def stored(folder):
@@ -66,3 +70,23 @@ def test_exported_rankings_give_other_scorers_the_same_figures(tmp_path, vectors
     with (folder / "answers.csv").open(encoding="utf-8-sig") as file:
         verdicts = [(row["term"], row["verdict"]) for row in csv.DictReader(file)]
     assert verdicts == [("robin", "right"), ("oak", "lower down"), ("trout", "right"), ("dodo", "no answer")]
+
+
+def test_a_result_that_was_read_is_written_with_the_same_bytes(evaluation, tmp_path):
+    store.write_evaluation(tmp_path / "a", evaluation("a", 10))
+    store.write_evaluation(tmp_path / "b", stored(tmp_path / "a")[0])
+    first, second = ({p.name: p.read_bytes() for p in tmp_path.glob(f"{name}/*/*/*")} for name in "ab")
+    assert first == second
+
+
+@given(st.lists(st.lists(st.integers(0, 1200) | st.integers())), st.sampled_from([",", ", "]))
+@example([[100, 1], [], [7]], ",")
+def test_hits_are_parsed_as_json_would_parse_them(hits, separator):
+    parsed = parse_hits(json.dumps(hits, separators=(separator, ":")).encode())
+    assert list(map(list, parsed)) == hits
+
+
+@pytest.mark.parametrize("text", ["[1,[2]]", "[[1],2]", "[[1],2,[3]]", "[[[1]]]", "[[1.5]]", "[[true]]", "7"])
+def test_hits_of_another_shape_are_refused(text):
+    with pytest.raises(ValueError, match="Expected"):
+        parse_hits(text.encode())

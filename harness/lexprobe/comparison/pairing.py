@@ -69,8 +69,8 @@ def _aligned(evaluation: Evaluation, base: Evaluation, names: str) -> Evaluation
 def _reordered(items: Items, ids: list[str]) -> Items:
     positions = {item: position for position, item in enumerate(items.ids)}
 
-    def in_order(column: list[T]) -> list[T]:
-        return column and [column[positions[item]] for item in ids]
+    def in_order(column: Sequence[T]) -> list[T]:
+        return [column[positions[item]] for item in ids] if column else []
 
     return Items(
         ids=ids,

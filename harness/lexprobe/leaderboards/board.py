@@ -9,13 +9,12 @@ import numpy as np
 
 from lexprobe.errors import LexprobeError
 from lexprobe.leaderboards.overall import Overall, overall
-from lexprobe.leaderboards.standings import ResultRow, TaskBoard, task_boards
+from lexprobe.leaderboards.standings import ResultRow, TaskBoard, row_scores, task_boards
 from lexprobe.records import FLOORS, Result, SubmissionConfig
 from lexprobe.results.store import read_evaluation, read_results, result_paths
 from lexprobe.scoring.catalog import all_tasks
 from lexprobe.stats.scores import ItemScores
 from lexprobe.stats.significance import SIGNIFICANT, holm, randomisation_test, testable
-from lexprobe.stats.summary import score_items
 from lexprobe.submissions.staleness import stale_reason
 from lexprobe.submissions.submission import Submission, read_config, submission_folders
 
@@ -90,9 +89,7 @@ def read_board(root: Path) -> Leaderboard:
         for evaluation in map(read_evaluation, result_paths(folder)):
             result = evaluation.result
             if not why_unlisted(folder, result):
-                builder.add(
-                    result, score_items(evaluation.items, result.measures), stale_reason(submission, result)
-                )
+                builder.add(result, row_scores(evaluation), stale_reason(submission, result))
     return builder.build()
 
 

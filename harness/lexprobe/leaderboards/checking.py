@@ -103,7 +103,7 @@ def _impossible_items(arrays: ItemArrays) -> Iterator[str]:
     for name, judgement in items.judgements.items():
         hits = arrays.hits(name)
         wrong = (hits.rank < 1) | ~answered[hits.item]
-        wrong[1:] |= (np.diff(hits.item) == 0) & (np.diff(hits.rank) == 0)
+        wrong[1:] |= (hits.item[1:] == hits.item[:-1]) & (hits.rank[1:] == hits.rank[:-1])
         if wrong.any():
             position = hits.item[wrong][0]
             yield f"item {items.ids[position]} can't have the {name} hits {list(judgement.hits[position])}"

@@ -153,9 +153,14 @@ def task_boards(rows: Iterable[ResultRow], specs: Mapping[str, TaskSpec]) -> lis
 
 def run_boards(evaluations: Iterable[Evaluation], specs: Mapping[str, TaskSpec]) -> list[TaskBoard]:
     """The boards of a run that has just been scored."""
-    return task_boards(
-        (ResultRow.of(e.result, score_items(e.items, e.result.measures)) for e in evaluations), specs
-    )
+    return task_boards((ResultRow.of(e.result, row_scores(e)) for e in evaluations), specs)
+
+
+def row_scores(evaluation: Evaluation) -> dict[str, ItemScores]:
+    """What a row needs: the headline's scores, and every metric's if the intervals must be redone."""
+    result = evaluation.result
+    measures = result.measures if result.format == 1 else {result.headline: result.headline_measure}
+    return score_items(evaluation.items, measures)
 
 
 def with_ranks(best_first: list[R]) -> list[R]:

@@ -25,6 +25,7 @@ from lexprobe.files import digest, write_atomically
 from lexprobe.protocols import Evaluation, Prediction
 from lexprobe.records import Items, Judgement, Measure, Result
 from lexprobe.results.rankings import write_rankings
+from lexprobe.stats.packed import parse_hits
 
 FORMAT = 2
 KEPT_ANSWERS = 15
@@ -45,12 +46,12 @@ class _ResultFile(Result):
 
 
 class _JudgementFile(msgspec.Struct, forbid_unknown_fields=True):
-    hits: list[tuple[int, ...]]
+    hits: msgspec.Raw
     gold: list[int]
 
 
 class _ItemsFile(msgspec.Struct, forbid_unknown_fields=True):
-    """The fields of `Items`. msgspec parses and checks them three times as fast as pydantic."""
+    """The fields of `Items`. msgspec checks them faster than pydantic, and can leave the hits unparsed."""
 
     ids: list[str]
     answered: list[bool]
@@ -194,7 +195,8 @@ def _compact(items: Items) -> bytes:
 def _parse_items(content: bytes) -> Items:
     fields = msgspec.json.decode(content, type=_ItemsFile)
     judgements = {
-        name: Judgement.model_construct(**asdict(entry)) for name, entry in fields.judgements.items()
+        name: Judgement.model_construct(hits=parse_hits(bytes(entry.hits)), gold=entry.gold)
+        for name, entry in fields.judgements.items()
     }
     return Items.model_construct(**asdict(fields) | {"judgements": judgements})
 

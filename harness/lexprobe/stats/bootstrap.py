@@ -55,9 +55,14 @@ def _means(metrics: list[ItemScores]) -> Scores:
     units = metrics[0].arrays.units
     sizes = {scores.counted.tobytes(): scores.unit_sizes for scores in metrics}  # Most count the same items.
     denominators = [list(sizes).index(scores.counted.tobytes()) for scores in metrics]
-    totals = np.column_stack([*sizes.values(), *(units.totals(scores.scores) for scores in metrics)])
-    sums = np.vstack([draws.astype(np.float64) @ totals for draws in _draws(len(units.names))]).T
-    means: Scores = sums[len(sizes) :] / sums[denominators]
+    values = np.array([[scores.value or 0.0] for scores in metrics])
+    # Single precision is twice as fast, and exact enough for deviations from the value.
+    deviations = [units.totals(scores.scores) for scores in metrics] - values * [
+        m.unit_sizes for m in metrics
+    ]
+    totals = np.column_stack([*sizes.values(), *deviations]).astype(np.float32)
+    sums = np.vstack([draws.astype(np.float32) @ totals for draws in _draws(len(units.names))]).T
+    means: Scores = values + sums[len(sizes) :] / sums[denominators]
     return means
 
 

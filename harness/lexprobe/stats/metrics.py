@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lexprobe.records import Judgement
+from lexprobe.stats.packed import PackedHits
 
 Scores = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -25,10 +25,11 @@ class Hits:
 
     @classmethod
     def of(cls, judgement: Judgement) -> "Hits":
+        packed = PackedHits.of(judgement.hits)
         gold = np.maximum(np.fromiter(judgement.gold, np.intp), 1)
-        item = np.repeat(np.arange(len(gold)), np.fromiter(map(len, judgement.hits), np.intp))
-        rank = np.fromiter(chain.from_iterable(judgement.hits), np.intp)
-        in_order = np.all((np.diff(rank) > 0) | (np.diff(item) > 0))
+        item = np.repeat(np.arange(len(gold)), packed.counts)
+        rank = packed.ranks
+        in_order = np.all((rank[1:] > rank[:-1]) | (item[1:] > item[:-1]))
         return cls(item, rank if in_order else rank[np.lexsort((rank, item))], gold)
 
     def within_gold(self) -> "Hits":

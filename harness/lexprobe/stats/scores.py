@@ -126,7 +126,7 @@ class ItemScores:
     @cached_property
     def jackknife(self) -> Scores:
         """How far the value would fall without each unit. It needs a value, and two units or more."""
-        deviations = (self.scores - (self.value or 0.0)) * self.counted
+        deviations = self.scores - (self.value or 0.0) * self.counted
         if self.is_correlation:
             deviations[self.counted] = influences(*self.arrays.ranks[:, self.counted])
         falls: Scores = self.arrays.units.totals(deviations) / (self.counted.sum() - self.unit_sizes)

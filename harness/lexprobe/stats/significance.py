@@ -9,7 +9,7 @@ from lexprobe.stats.metrics import Scores
 from lexprobe.stats.scores import ItemScores, mean_change
 
 SWAPS = 10_000
-MANY_UNITS = 100
+MANY_UNITS = 50
 """With this many differences of like size, the normal curve is nearer the exact p-value than sampling is."""
 SIGNIFICANT = 0.05
 _ROUNDING = 1e-12
