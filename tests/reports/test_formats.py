@@ -58,7 +58,8 @@ def test_a_result_opens_whole_and_still_follows_from_its_items(name):
     assert summary.metrics == pytest.approx(result.metrics)
     computed = summary.intervals
     if result.format == 1:
-        computed = bootstrap_intervals(score_items(evaluation.items, result.measures))
+        metrics = score_items(evaluation.items, result.measures)
+        computed = dict(zip(metrics, bootstrap_intervals(list(metrics.values())).values(), strict=True))
     for metric, interval in result.intervals.items():
         assert computed[metric] == pytest.approx(interval, abs=2e-6)
 

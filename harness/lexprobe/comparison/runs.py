@@ -166,13 +166,13 @@ def _run_folders(name: str, root: Path) -> list[Path]:
     if path.name == "submission.yaml":
         path = path.parent
     for folder in (path, root / path):
-        if folder.name == "results" and any(folder.glob("*/*.json")) and not result_paths(folder):
-            return [folder]
         inner = [child for child in sorted(folder.glob("*")) if result_paths(child)]
         if result_paths(folder):
             return [folder / "results", *inner] if inner else [folder]
         if inner:
             return inner
+        if folder.name == "results" and any(folder.glob("*/*.json")):
+            return [folder]
     return []
 
 

@@ -1,7 +1,7 @@
 """`leaderboard --check`: whether what is committed follows from its items. It needs no model or task data."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +22,8 @@ from lexprobe.submissions.submission import Submission
 
 TOLERANCE = 2e-6
 """Intervals are stored to six places, and another machine may round the last one the other way."""
+_BATCH = 100
+"""How many results of format 1 are held in memory, to be resampled together."""
 
 
 class CheckError(LexprobeError):
@@ -39,12 +41,13 @@ def checked_board(root: Path) -> Leaderboard:
         for stray in sorted(root.glob("*/results"))
         if stray.parent not in folders
     ]
-    builder = BoardBuilder(root)
+    checker = _Checker(root)
     for folder in folders:
-        problems += _check_folder(folder, builder)
+        problems += checker.folder_problems(folder)
+    problems += checker.old_interval_problems()
     if problems:
         raise CheckError(problems)
-    board = builder.build()
+    board = checker.builder.build()
     for row in board.rows:
         if row.stale == OTHER_ITEMS:
             problems.append(f"{result_path(root / row.result.submission, row.result)}: {OTHER_ITEMS}")
@@ -57,42 +60,66 @@ def checked_board(root: Path) -> Leaderboard:
     return board
 
 
-def _check_folder(folder: Path, builder: BoardBuilder) -> Iterator[str]:
-    try:
-        submission = Submission.read(folder)
-    except LexprobeError as error:
-        yield str(error)
-        return
-    baseline = submission.config.baseline
-    if baseline and (baseline == folder.name or not (folder.parent / baseline / "submission.yaml").is_file()):
-        yield f"{folder / 'submission.yaml'}: its baseline, {baseline}, is not another submission"
-    for path in result_paths(folder):
+class _Checker:
+    """Checks results one by one, and builds the board on the way, so that their items are read once."""
+
+    def __init__(self, root: Path) -> None:
+        self.builder = BoardBuilder(root)
+        self._format_1: list[tuple[Path, Result, dict[str, ItemScores]]] = []
+
+    def folder_problems(self, folder: Path) -> Iterator[str]:
         try:
-            yield from (f"{path}: {problem}" for problem in _check_result(submission, path, builder))
+            submission = Submission.read(folder)
         except LexprobeError as error:
             yield str(error)
-        except OverflowError:
-            yield f"{path}: it holds a number too large for a rank or a count"
+            return
+        baseline = submission.config.baseline
+        if baseline and (
+            baseline == folder.name or not (folder.parent / baseline / "submission.yaml").is_file()
+        ):
+            yield f"{folder / 'submission.yaml'}: its baseline, {baseline}, is not another submission"
+        for path in result_paths(folder):
+            try:
+                yield from (f"{path}: {problem}" for problem in self._result_problems(submission, path))
+            except LexprobeError as error:
+                yield str(error)
+            except OverflowError:
+                yield f"{path}: it holds a number too large for a rank or a count"
+        if len(self._format_1) >= _BATCH:
+            yield from self.old_interval_problems()
 
+    def old_interval_problems(self) -> Iterator[str]:
+        """Of the results of format 1 that were read since the last call."""
+        batch, self._format_1 = self._format_1, []
+        intervals = bootstrap_intervals([scores for _, _, metrics in batch for scores in metrics.values()])
+        for path, result, metrics in batch:
+            computed = {name: intervals[scores] for name, scores in metrics.items()}
+            yield from (
+                f"{path}: {problem}" for problem in _differences("intervals", result.intervals, computed)
+            )
 
-def _check_result(submission: Submission, path: Path, builder: BoardBuilder) -> Iterator[str]:
-    """Its problems. The result also goes to `builder`, so that its items are read once."""
-    evaluation = read_evaluation(path)
-    result, folder = evaluation.result, submission.folder
-    if reason := why_unlisted(folder, result):
-        yield reason
-    elif path != (home := result_path(folder, result)):
-        yield f"it is a result of {result.task} by {result.method}, so it belongs in {home}"
-    if evaluation.predictions:
-        yield "it holds a task's words, as `run --out` stores them. Use `lexprobe submit`."
-    with np.errstate(divide="ignore", invalid="ignore"):  # A rank of 0 gets a message of its own.
-        metrics = score_items(evaluation.items, result.measures)
-    yield from _impossible_items(metrics[result.headline].arrays)
-    yield from _edited_figures(result, metrics)
-    stale = stale_reason(submission, result)
-    if not stale:
-        yield from _wrong_declarations(result, submission.track())
-    builder.add(result, metrics, stale)
+    def _result_problems(self, submission: Submission, path: Path) -> Iterator[str]:
+        evaluation = read_evaluation(path)
+        result = evaluation.result
+        if reason := why_unlisted(submission.folder, result):
+            yield reason
+        elif path != (home := result_path(submission.folder, result)):
+            yield f"it is a result of {result.task} by {result.method}, so it belongs in {home}"
+        if evaluation.predictions:
+            yield "it holds a task's words, as `run --out` stores them. Use `lexprobe submit`."
+        with np.errstate(divide="ignore", invalid="ignore"):  # A rank of 0 gets a message of its own.
+            metrics = score_items(evaluation.items, result.measures)
+        yield from _impossible_items(metrics[result.headline].arrays)
+        computed = {"items": len(evaluation.items.ids), **vars(Summary.of(metrics, result.headline))}
+        if result.format == 1:
+            del computed["intervals"]
+            self._format_1.append((path, result, metrics))
+        for field, stored in result.model_dump(include=set(computed)).items():
+            yield from _differences(field, stored, computed[field])
+        stale = stale_reason(submission, result)
+        if not stale:
+            yield from _wrong_declarations(result, submission.track())
+        self.builder.add(result, metrics, stale)
 
 
 def _impossible_items(arrays: ItemArrays) -> Iterator[str]:
@@ -107,14 +134,6 @@ def _impossible_items(arrays: ItemArrays) -> Iterator[str]:
         if wrong.any():
             position = hits.item[wrong][0]
             yield f"item {items.ids[position]} can't have the {name} hits {list(judgement.hits[position])}"
-
-
-def _edited_figures(result: Result, metrics: Mapping[str, ItemScores]) -> Iterator[str]:
-    computed = {"items": len(metrics[result.headline].scores), **vars(Summary.of(metrics, result.headline))}
-    if result.format == 1:
-        computed["intervals"] = bootstrap_intervals(metrics)
-    for field, stored in result.model_dump(include=set(computed)).items():
-        yield from _differences(field, stored, computed[field])
 
 
 def _differences(name: str, stored: object, computed: object) -> Iterator[str]:

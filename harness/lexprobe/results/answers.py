@@ -69,8 +69,7 @@ def _ranked_answers(
     answers = [word for word, _ in ranking[:SHOWN_ANSWERS]]
     if not hits:
         return None, answers, frozenset()
-    # A task may count a word that comes twice, in two cases, as one hit. So the hits after the first
-    # are found by their spelling. Whether case counts, the task has said by the first.
+    # A task may drop repeated answers before it ranks, so only the first hit's place is certain.
     first, gold = min(hits), set(map(fold, prediction.gold))
     right = [*answers[first - 1 : first], *(word for word in answers[first:] if fold(word) in gold)]
     return first, answers, frozenset(right)

@@ -198,7 +198,7 @@ def _parse_items(content: bytes) -> Items:
         name: Judgement.model_construct(hits=parse_hits(bytes(entry.hits)), gold=entry.gold)
         for name, entry in fields.judgements.items()
     }
-    return Items.model_construct(**asdict(fields) | {"judgements": judgements})
+    return Items.model_construct(**asdict(fields)).model_copy(update={"judgements": judgements})
 
 
 def _shortened(prediction: Prediction) -> Prediction:

@@ -3,7 +3,8 @@
 They are too narrow where groups are few, so they are computed only to check that a file is unedited.
 """
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -14,21 +15,29 @@ from lexprobe.stats.metrics import Scores
 from lexprobe.stats.scores import ItemScores
 
 RESAMPLES = 1000
-_BLOCK_CELLS = 1 << 16
-"""Resamples are taken in blocks of about this size, so that their arrays stay in the processor's cache."""
+_BLOCK = 20
+"""Resamples that are ranked at a time, so that their arrays stay in the processor's cache."""
+_QUANTILES = np.array([0.025, 0.975])
 
 Draws = NDArray[np.uint8]
 """Per resample, how many times it draws each unit."""
+Singles = NDArray[np.float32]
+"""Twice as fast as doubles, and within the last place that is stored."""
 
 
-def bootstrap_intervals(metrics: Mapping[str, ItemScores]) -> dict[str, Interval | None]:
-    """For the metrics of one result."""
-    enough = {name: scores for name, scores in metrics.items() if scores.unit_count >= FEWEST_UNITS}
-    means = {name: scores for name, scores in enough.items() if not scores.is_correlation}
+def bootstrap_intervals(metrics: Sequence[ItemScores]) -> dict[ItemScores, Interval | None]:
+    """Give it many results' metrics at once: those with as many units share one matrix product."""
+    resampled = {}
+    means = defaultdict(list)
     with np.errstate(invalid="ignore"):
-        resampled = dict(zip(means, _means(list(means.values())), strict=True)) if means else {}
-        resampled |= {name: _correlations(scores) for name, scores in enough.items() if scores.is_correlation}
-    return {name: _bounds(metrics[name], resampled[name]) if name in enough else None for name in metrics}
+        for scores in (scores for scores in metrics if scores.unit_count >= FEWEST_UNITS):
+            if scores.is_correlation:
+                resampled[scores] = _correlations(scores)
+            else:
+                means[len(scores.unit_sizes)].append(scores)
+        for units, alike in means.items():
+            resampled.update(zip(alike, _means(alike, units), strict=True))
+    return {scores: _bounds(scores, resampled[scores]) if scores in resampled else None for scores in metrics}
 
 
 def _bounds(scores: ItemScores, resampled: Scores) -> Interval | None:
@@ -37,60 +46,54 @@ def _bounds(scores: ItemScores, resampled: Scores) -> Interval | None:
         return None
     if scores.value in (0, 1) and not scores.is_correlation:
         return rounded(*extreme_interval(scores.value == 1, scores.unit_count))
-    return rounded(*np.interp([0.025, 0.975], np.linspace(0, 1, len(defined)), defined))
+    return rounded(*np.interp(_QUANTILES * (len(defined) - 1), np.arange(len(defined)), defined))
 
 
 @lru_cache(maxsize=32)  # All results with as many units have the same draws.
-def _draws(units: int) -> list[Draws]:
+def _draws(units: int) -> Draws:
     bits = np.random.PCG64(0)  # Its raw stream is the same in every NumPy version.
     draws = np.empty((RESAMPLES, units), dtype=np.uint8)
     for row in draws:
         picks = (bits.random_raw(units) >> 32) * units >> 32
         row[:] = np.bincount(picks.view(np.int64), minlength=units)
-    return np.array_split(draws, min(draws.size // _BLOCK_CELLS + 1, RESAMPLES // 8))
+    return draws
 
 
-def _means(metrics: list[ItemScores]) -> Scores:
+def _means(metrics: Sequence[ItemScores], units: int) -> Scores:
     """A row per metric and a column per resample."""
-    units = metrics[0].arrays.units
-    sizes = {scores.counted.tobytes(): scores.unit_sizes for scores in metrics}  # Most count the same items.
-    denominators = [list(sizes).index(scores.counted.tobytes()) for scores in metrics]
     values = np.array([[scores.value or 0.0] for scores in metrics])
-    # Single precision is twice as fast, and exact enough for deviations from the value.
-    deviations = [units.totals(scores.scores) for scores in metrics] - values * [
-        m.unit_sizes for m in metrics
-    ]
-    totals = np.column_stack([*sizes.values(), *deviations]).astype(np.float32)
-    sums = np.vstack([draws.astype(np.float32) @ totals for draws in _draws(len(units.names))]).T
-    means: Scores = values + sums[len(sizes) :] / sums[denominators]
+    sizes = np.array([scores.unit_sizes for scores in metrics])
+    deviations = np.array([scores.arrays.units.totals(scores.scores) for scores in metrics]) - values * sizes
+    # Single precision is exact enough for deviations from the value.
+    draws = _draws(units).astype(np.float32).T
+    counts = units if np.all(sizes == 1) else sizes.astype(np.float32) @ draws
+    means: Scores = values + deviations.astype(np.float32) @ draws / counts
     return means
 
 
 def _correlations(scores: ItemScores) -> Scores:
     units = scores.arrays.units
     predicted, gold = scores.arrays.ranks[:, scores.counted]
+    item_units = tuple(units.index[scores.counted].tolist())
     ranker = _Ranker(predicted)
     correlations = []
-    for copies, gold_weights in _gold_weights(
-        len(units.names), tuple(units.index[scores.counted].tolist()), tuple(gold.tolist())
-    ):
+    for copies, gold_weights in _gold_weights(len(units.names), item_units, tuple(gold.tolist())):
         ranks = ranker.centred_ranks(copies)
         correlations.append(np.vecdot(ranks, gold_weights) / np.sqrt(np.vecdot(copies * ranks, ranks)))
-    return np.concatenate(correlations)
+    return np.concatenate(correlations, dtype=np.float64)
 
 
 @lru_cache(maxsize=4)  # A task's results all have the same gold.
 def _gold_weights(
     units: int, item_units: tuple[int, ...], gold: tuple[float, ...]
-) -> list[tuple[Draws, Scores]]:
-    """Per block of resamples: each item's copies, and those times its gold rank, standardised."""
-    ranker, columns = _Ranker(np.array(gold)), np.array(item_units)
+) -> list[tuple[Draws, Singles]]:
+    """Per block of resamples: each item's copies, and those times its standardised gold rank."""
+    ranker = _Ranker(np.array(gold))
     blocks = []
-    for draws in _draws(units):
-        copies = draws.take(columns, axis=1)
+    for copies in np.split(_draws(units).take(item_units, axis=1), RESAMPLES // _BLOCK):
         ranks = ranker.centred_ranks(copies)
         weights = copies * ranks
-        blocks.append((copies, weights / np.sqrt(np.vecdot(weights, ranks, keepdims=True))))
+        blocks.append((copies, weights / np.sqrt(np.vecdot(weights, ranks))[:, np.newaxis]))
     return blocks
 
 
@@ -102,9 +105,9 @@ class _Ranker:
         self._below = np.searchsorted(values[self._order], values, "left")
         self._up_to = np.searchsorted(values[self._order], values, "right")
 
-    def centred_ranks(self, copies: Draws) -> Scores:
+    def centred_ranks(self, copies: Draws) -> Singles:
         """Twice each value's distance from the mean rank. Ties share their mean rank."""
         counts = np.zeros((len(copies), len(self._order) + 1), dtype=np.int32)
         np.cumsum(copies.take(self._order, axis=1), axis=1, dtype=np.int32, out=counts[:, 1:])
         doubled = counts.take(self._below, axis=1) + counts.take(self._up_to, axis=1) - counts[:, -1:]
-        return doubled.astype(np.float64)
+        return doubled.astype(np.float32)

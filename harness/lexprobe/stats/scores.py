@@ -160,5 +160,5 @@ def mean_change(base: Scores, runs: Sequence[Scores]) -> Scores:
 
 
 def _mean(scores: Scores) -> float | None:
-    total = math.fsum(scores[scores != 0].tolist())  # Exact, so the order of the items can't change a digit.
+    total = math.fsum(scores[scores != 0].data)  # Exact, so the order of the items can't change a digit.
     return total / len(scores) if len(scores) and math.isfinite(total) else None
