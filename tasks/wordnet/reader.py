@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lexprobe.protocols import Answer, Query
 from lexprobe.records import Judgement
-from lexprobe.scoring.judging import judgement, words_of
+from lexprobe.scoring.judging import judgement, word_lists
 from lexprobe.scoring.packs import TaskData
 from lexprobe.scoring.task import Dataset, Example
 from lexprobe_tasks.protocols import battig, semeval
@@ -18,7 +18,7 @@ def read_neighbours(data: TaskData) -> Dataset:
     rows = {row["term"]: row for row in content[data.split]}
 
     def judge(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, Judgement]:
-        rankings = [list(dict.fromkeys(words_of(answer))) for answer in answers]
+        rankings = [list(dict.fromkeys(words)) for words in word_lists(answers)]
         judgements = {"gold": judgement(rankings, (example.gold for example in examples))}
         for relation in RELATIONS:
             # A relation's hits are among the gold ones, which are far fewer than the answers.

@@ -72,8 +72,8 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" fo
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("model: " + "[" * 100_000, "limit of 20 levels"),
-        ("model: &self [*self]\n", "limit of 20 levels"),
+        ("model: " + "[" * 100_000, "limit of 20 levels|maximum nesting depth"),
+        ("model: &self [*self]\n", "limit of 20 levels|maximum nesting depth"),
         (LAUGHS, "limit of 20,000 values"),
         ("#" * (MAX_BYTES + 1), "limit of 262,144 bytes"),
     ],

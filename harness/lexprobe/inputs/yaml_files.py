@@ -66,11 +66,11 @@ def _compose(path: Path) -> yaml.Node | None:
     text = read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     try:
         depth = 0
-        for event in yaml.parse(text, yaml.BaseLoader):  # composing recurses, so the depth is checked first
+        for event in yaml.parse(text, yaml.CBaseLoader):  # composing recurses, so the depth is checked first
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
                 raise fault(path, event.start_mark.line + 1 if event.start_mark else 1, _TOO_DEEP)
-        root: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
+        root: yaml.Node | None = yaml.compose(text, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         raise fault(
             path,
@@ -79,7 +79,7 @@ def _compose(path: Path) -> yaml.Node | None:
             " tabs, and put single quotes round a value that starts with { or [ or holds a colon.",
         ) from None
     except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
+        line = text.encode().count(b"\n", 0, error.position) + 1
         raise fault(path, line, "YAML allows no control characters. Remove this one.") from None
     return root
 

@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
 from unicodedata import normalize
+
+import numpy as np
 
 from lexprobe.protocols import Answer
 from lexprobe.records import Analysis
-from lexprobe.scoring.judging import lower_case
+from lexprobe.scoring.judging import as_rankings, word_lists
 from lexprobe.scoring.task import Example
 from lexprobe.words import lower
 
@@ -16,9 +20,9 @@ LISTED = 5
 
 def analyse(examples: Sequence[Example], answers: Sequence[Answer], language: str = "en") -> Analysis:
     """Count answers with case folded. Unanswered queries stay in every denominator."""
-    rankings = [
-        lower_case(answer[:DEPTH], language) if isinstance(answer, list) else [] for answer in answers
-    ]
+    top = as_rankings(answers).without([], DEPTH)
+    lowered = np.array([lower(word, language) for word in top.words], dtype=object)
+    rankings = list(word_lists(replace(top, words=lowered)))
     total = max(len(examples), 1)
     firsts = commonest(word for ranking in rankings for word in ranking[:1])
     first, first_count = firsts[0] if firsts else (None, 0)
@@ -26,7 +30,7 @@ def analyse(examples: Sequence[Example], answers: Sequence[Answer], language: st
         ranking[:1] == [lower(example.query.term, language)]
         for example, ranking in zip(examples, rankings, strict=True)
     )
-    anywhere = commonest(word for ranking in rankings for word in set(ranking))
+    anywhere = commonest(chain.from_iterable(map(set, rankings)))
     return Analysis(
         commonest_first=first,
         commonest_first_share=first_count / total,

@@ -1,10 +1,12 @@
 """Answers against gold: the items from which every metric is computed."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from lexprobe.protocols import Answer
+from lexprobe.rankings import Rankings
 from lexprobe.records import Items, Judgement
 from lexprobe.scoring.task import Dataset, Example, TaskSpec
 from lexprobe.words import fold, lower
@@ -35,39 +37,55 @@ def judge(spec: TaskSpec, dataset: Dataset, answers: Sequence[Answer]) -> Items:
                 "gold_ranks": _ranks([example.rating for example in examples]),
             }
         )
-    rankings = [_counted(spec, example, answer) for example, answer in zip(examples, answers, strict=True)]
+    rankings = _counted(spec, examples, as_rankings(answers))
     judgements = (dataset.judge or judge_as_written)(examples, rankings)
-    return items.model_copy(update={"answered": list(map(bool, rankings)), "judgements": judgements})
+    answered = (rankings.places[:, :1] >= 0).any(axis=1)
+    return items.model_copy(update={"answered": answered.tolist(), "judgements": judgements})
 
 
 def judge_as_written(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, Judgement]:
-    return {"gold": judgement(map(words_of, answers), (example.gold for example in examples))}
+    return {"gold": judgement(word_lists(answers), (example.gold for example in examples))}
 
 
 def judgement(rankings: Iterable[Iterable[str]], golds: Iterable[Collection[str]]) -> Judgement:
     """Where each ranking has a word of its gold. Repeats are dropped before ranks are counted."""
     hits, sizes = [], []
     for ranking, gold in zip(rankings, map(set, golds), strict=True):
-        hits.append([rank for rank, word in enumerate(dict.fromkeys(ranking), 1) if word in gold])
+        words = dict.fromkeys(ranking)
+        is_miss = words.keys().isdisjoint(gold)
+        hits.append(() if is_miss else tuple(rank for rank, word in enumerate(words, 1) if word in gold))
         sizes.append(len(gold))
     return Judgement(hits=hits, gold=sizes)
+
+
+def as_rankings(answers: Sequence[Answer]) -> Rankings:
+    if isinstance(answers, Rankings):
+        return answers
+    return Rankings.of([answer if isinstance(answer, list) else [] for answer in answers])
+
+
+def word_lists(answers: Sequence[Answer]) -> Iterator[list[str]]:
+    """Each answer's words. It is quicker than `words_of` on each, which would build their scores too."""
+    rankings = as_rankings(answers)
+    return (rankings.words[places[places >= 0]].tolist() for places in rankings.places)
 
 
 def words_of(answer: Answer) -> list[str]:
     return [word for word, _ in answer] if isinstance(answer, list) else []
 
 
-def lower_case(answer: Answer, language: str = "en") -> list[str]:
-    return [lower(word, language) for word in words_of(answer)]
+def lower_case(answer: Answer) -> list[str]:
+    return [lower(word) for word in words_of(answer)]
 
 
-def _counted(spec: TaskSpec, example: Example, answer: Answer) -> Answer:
-    if not isinstance(answer, list):
-        return []
-    if spec.kind == "neighbours":
-        term = fold(example.query.term, spec.language)
-        answer = [entry for entry in answer if fold(entry[0], spec.language) != term]
-    return answer[: spec.depth]
+def _counted(spec: TaskSpec, examples: Sequence[Example], rankings: Rankings) -> Rankings:
+    """The answers down to the task's depth. A term is not its own neighbour, in any case."""
+    if spec.kind != "neighbours":
+        return rankings.without([], spec.depth)
+    places = defaultdict(list)
+    for place, word in enumerate(rankings.words):
+        places[fold(word, spec.language)].append(place)
+    return rankings.without([places[fold(each.query.term, spec.language)] for each in examples], spec.depth)
 
 
 def _ranks(values: Iterable[float | None]) -> list[float]:

@@ -16,7 +16,7 @@ from lexprobe.inputs.word_lists import read_words
 from lexprobe.progress import notice
 from lexprobe.protocols import Answer, Query
 from lexprobe.records import Judgement
-from lexprobe.scoring.judging import judgement, words_of
+from lexprobe.scoring.judging import judgement, word_lists
 from lexprobe.scoring.task import Dataset, Example
 from lexprobe.words import fold, is_capitalised
 
@@ -102,7 +102,7 @@ def judge_underscores_as_spaces(
     examples: Sequence[Example], answers: Sequence[Answer]
 ) -> dict[str, Judgement]:
     """Answers made elsewhere may spell a phrase as the table does."""
-    rankings = ([_UNDERSCORE.sub(" ", word) for word in words_of(answer)] for answer in answers)
+    rankings = ([_UNDERSCORE.sub(" ", word) for word in words] for words in word_lists(answers))
     return {"gold": judgement(rankings, (example.gold for example in examples))}
 
 
