@@ -2,6 +2,7 @@
 
 import functools
 import string
+import sys
 
 import pytest
 from hypothesis import settings
@@ -20,6 +21,7 @@ SIZES = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4, "i
 def own_cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("LEXPROBE_CACHE", str(folder))
+    monkeypatch.setattr("sys.path", list(sys.path))  # Loading a user's file adds its folder.
     return folder
 
 

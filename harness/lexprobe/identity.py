@@ -14,7 +14,7 @@ from lexprobe.files import digest, file_digest
 from lexprobe.protocols import Questions
 from lexprobe.user_code import code_files
 
-_MODEL_SUFFIXES = {
+MODEL_SUFFIXES = {
     *(".safetensors", ".bin", ".json", ".txt", ".py"),
     *(".model", ".codes", ".spm", ".tiktoken", ".vocab", ".bpe", ".tokenizer"),
 }
@@ -27,10 +27,12 @@ def model_files(folder: Path) -> list[Path]:
     """The weights, tokenizer and settings in a folder, without a trainer's state or earlier checkpoints."""
     parts = [*folder.glob("[0-9]*_*"), *_listed_parts(folder)]
     paths = {*folder.iterdir(), *parts, *(path for part in parts for path in part.glob("**/*"))}
+    # A chat template can change a sentence encoder's vectors, and nothing else that we read.
+    suffixes = MODEL_SUFFIXES | ({".jinja"} if (folder / "modules.json").exists() else set())
     return sorted(
         path
         for path in paths
-        if path.suffix in _MODEL_SUFFIXES and path.name not in _TRAINER_FILES and path.is_file()
+        if path.suffix in suffixes and path.name not in _TRAINER_FILES and path.is_file()
     )
 
 

@@ -3,7 +3,9 @@
 import ast
 import re
 import runpy
+import sys
 from collections.abc import Iterator
+from importlib import invalidate_caches
 from importlib.machinery import PathFinder
 from pathlib import Path
 from pkgutil import resolve_name
@@ -25,7 +27,10 @@ def require_trust(reference: str, trust_code: bool) -> None:
 def import_object(reference: str) -> object:
     module, _, name = reference.rpartition(":")
     try:
-        return runpy.run_path(module)[name] if module.endswith(".py") else resolve_name(reference)
+        if not module.endswith(".py"):
+            return resolve_name(reference)
+        _prefer_siblings(Path(module).absolute().parent, code_files(reference))
+        return runpy.run_path(module)[name]
     except (ImportError, AttributeError, KeyError, OSError, SyntaxError) as error:
         raise LexprobeError(f"{reference} can't be imported: {type(error).__name__}: {error}") from error
 
@@ -47,6 +52,16 @@ def code_files(reference: str) -> list[Path]:
     for file in files:
         files += sorted(set(_imported_files(file, root, package)) - set(files))
     return files
+
+
+def _prefer_siblings(folder: Path, files: list[Path]) -> None:
+    """Make a file import the modules beside it as they are now, not an earlier model's of the same names."""
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
+    invalidate_caches()
+    siblings = [file.absolute() for file in files[1:] if file.absolute().is_relative_to(folder)]
+    names = {Path(file.relative_to(folder).parts[0]).stem for file in siblings} - {"lexprobe"}
+    for name in [name for name in sys.modules if name.partition(".")[0] in names]:
+        del sys.modules[name]
 
 
 def _imported_files(file: Path, root: Path, package: str) -> Iterator[Path]:

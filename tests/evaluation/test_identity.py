@@ -174,8 +174,7 @@ def test_after_any_change_to_a_checkpoint_or_a_task_a_cached_run_equals_an_uncac
 
 
 @pytest.mark.parametrize("edited", ["mine.py", "sizes.py"])
-def test_editing_a_submissions_code_makes_its_rows_stale(cli, edited, monkeypatch, tmp_path):
-    monkeypatch.syspath_prepend(tmp_path)
+def test_editing_a_submissions_code_makes_its_rows_stale(cli, edited):
     Path("sizes.py").write_text("SIZE = 1\n")
     Path("mine.py").write_text(
         "from sizes import SIZE\nclass M:\n def embed(self, words): return [[SIZE, len(w)] for w in words]\n"
@@ -187,6 +186,16 @@ def test_editing_a_submissions_code_makes_its_rows_stale(cli, edited, monkeypatc
     assert cli("leaderboard", "--check")[0] == 1
     lexprobe.submit("mine", tasks=TASK, trust_code=True)
     assert stale_reasons("mine") == {"cosine": None}
+
+
+def test_two_files_import_their_own_modules_of_one_name():
+    for size in (1, 2):
+        Path(f"m{size}").mkdir()
+        Path(f"m{size}/widths.py").write_text(f"WIDTH = {size}\n")
+        code = "import widths\nclass M:\n def embed(self, words): return [[widths.WIDTH]] * len(words)\n"
+        Path(f"m{size}/model.py").write_text(code)
+    models = [load_model(f"m{size}/model.py:M", trust_code=True) for size in (1, 2)]
+    assert [model.embed(["cat"]).item() for model in models] == [1, 2]
 
 
 def test_other_vectors_make_only_the_rows_that_used_them_stale(checkpoint, vectors):

@@ -3,7 +3,6 @@
 import os
 import pickle
 import socket
-import sys
 import threading
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -12,7 +11,6 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import ModuleType
 
 from distributed import Worker, get_client, get_worker
 from filelock import BaseFileLock, FileLock, Timeout
@@ -21,8 +19,6 @@ from threadpoolctl import threadpool_limits
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.loading import locate
 from lexprobe.models.spec import ModelSpec
-
-_FOLDER_PREFIX = "lexprobe-"
 
 
 @dataclass(frozen=True)
@@ -61,15 +57,13 @@ class HostedModel:
 
     def _unpack(self, shipment: Shipment) -> ModelSpec:
         """The files are deleted when this object is."""
-        self._folder = TemporaryDirectory(prefix=_FOLDER_PREFIX, dir=get_worker().local_directory)
+        self._folder = TemporaryDirectory(prefix="lexprobe-", dir=get_worker().local_directory)
         for name, pieces in shipment.files.items():
             path = Path(self._folder.name, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("wb") as file:
                 file.writelines(get_client().get_dataset(piece) for piece in pieces)
         spec = shipment.spec
-        if spec.origin == "code":
-            _import_from(self._folder.name)
         found = locate(Path(spec.source).name, Path(self._folder.name), spec.revision)  # It checks the hash.
         return replace(spec, source=found.source)
 
@@ -109,15 +103,6 @@ def unload(names: Collection[str], dask_worker: Worker) -> None:
     for client, hosted in list(models.items()):
         if hosted.name in names:
             del models[client]
-
-
-def _import_from(folder: str) -> None:
-    """Make the modules that were sent importable, in place of an earlier model's of the same names."""
-    sent = str(Path(folder).with_name(_FOLDER_PREFIX))
-    sys.path[:] = [folder, *(entry for entry in sys.path if not entry.startswith(sent))]
-    for name, module in list(sys.modules.items()):
-        if isinstance(module, ModuleType) and str(vars(module).get("__file__")).startswith(sent):
-            del sys.modules[name]
 
 
 def _host(worker: Worker) -> Host:

@@ -36,7 +36,7 @@ def layer_scores(model: CachedModel) -> LayerScores:
     """Each layer's metrics on a sample of the development split of wordnet-neighbours."""
     task = find_task(_TASK)
     key = layer_scores_key(
-        model.info.reading, digest(task.spec.version, task.data_hash, SAMPLED_WORDS, _SEED)
+        model.info.embedding, digest(task.spec.version, task.data_hash, SAMPLED_WORDS, _SEED)
     )
     stored = model.cache.remember(key, lambda: json.dumps(_score_layers(model, task)).encode())
     return {int(layer): metrics for layer, metrics in json.loads(stored).items()}

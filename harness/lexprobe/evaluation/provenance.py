@@ -1,15 +1,12 @@
 """The machine and libraries behind a result, with no path or user name."""
 
-import platform
-import subprocess
 from collections import Counter
-from functools import cache, partial
+from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 
 from lexprobe.models.cached import CachedModel
 from lexprobe.models.loaded import LoadedModel
-from lexprobe.models.product_rate import cores
+from lexprobe.models.product_rate import cores, processor_name
 from lexprobe.models.spec import ModelSpec
 from lexprobe.records import Record
 
@@ -48,16 +45,4 @@ def _this_machine(spec: ModelSpec, model: LoadedModel) -> Machine:
 
 
 def processor() -> str:
-    return f"{_processor_name()}, {cores()} {'core' if cores() == 1 else 'cores'}"
-
-
-@cache
-def _processor_name() -> str:
-    if platform.system() == "Darwin":
-        return subprocess.check_output(
-            ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"], text=True
-        ).strip()
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return next(names, platform.processor() or platform.machine())
+    return f"{processor_name()}, {cores()} {'core' if cores() == 1 else 'cores'}"

@@ -60,7 +60,7 @@ def _in_gold_spelling(job: Job, answers: Sequence[Answer]) -> Sequence[Answer]:
     if dataset.judge or job.model.kind == "none":
         return answers
     gold = sorted({word for example in dataset.examples for word in example.gold})
-    spellings = dict(zip(gold, job.model.spell(gold), strict=True))
+    spellings = dict(zip(gold, job.model.spell(gold, job.split.spec.language), strict=True))
     respelt = list(answers)
     for place, (example, ranking) in enumerate(zip(dataset.examples, answers, strict=True)):
         meant = {spellings[word]: word for word in example.gold if spellings[word] not in example.gold}

@@ -67,7 +67,7 @@ class CachedModel:
         layer = self.submission.config.layer
         if layer is None and self.info.layers is not None:
             layer = self._untimed(partial(self._choose_layer, self))
-        return self.info.reading.model_copy(update={"layer": layer})
+        return self.info.embedding.model_copy(update={"layer": layer})
 
     def fill_mask(self, prompts: Sequence[str], top_k: int = 5) -> list[Ranking]:
         self._require("fill_mask", prompts, top_k)
@@ -103,9 +103,9 @@ class CachedModel:
         """For the error analysis of a transformer; no method may depend on it."""
         return self._remembered("count_tokens", words, lambda model: model.count_tokens(words))
 
-    def spell(self, words: Sequence[str]) -> list[str]:
+    def spell(self, words: Sequence[str], language: str) -> list[str]:
         """Each word as the model would write it, for judging its open answers."""
-        return self._remembered("spell", words, lambda model: model.spell(words))
+        return self._remembered(f"spell {language}", words, lambda model: model.spell(words, language))
 
     def call(self, call: Callable[[LoadedModel], T]) -> T:
         """The output of one call to the model itself, past the cache."""

@@ -13,10 +13,11 @@ from huggingface_hub import get_cached_repo_tree, hf_hub_download, snapshot_down
 from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
 from lexprobe.errors import UnavailableError
+from lexprobe.identity import MODEL_SUFFIXES
 from lexprobe.progress import notice
 from lexprobe.records import INJECTION_FILE
 
-_SETTINGS_SUFFIXES = {".json", ".txt", ".model", ".py", ".codes", ".spm", ".tiktoken", ".vocab", ".jinja"}
+_SETTINGS_SUFFIXES = MODEL_SUFFIXES - {".safetensors", ".bin"} | {".jinja"}
 _WEIGHTS = ("model.safetensors", "model*-of-*.safetensors", "pytorch_model.bin", "pytorch_model-*-of-*.bin")
 """In order of preference. A repository often holds the same weights in several formats."""
 _SILENT_IF_MISSING = {

@@ -52,7 +52,7 @@ def load(spec: ModelSpec) -> LoadedModel:
 
 
 class PinnedFiles:
-    """Watches a local model's files. Weights are read from them as they are needed, long after loading."""
+    """Watches a local model's files. They may be read long after they were hashed."""
 
     def __init__(self, spec: ModelSpec) -> None:
         self._path = Path(spec.source) if spec.origin in ("folder", "vectors") else None

@@ -38,7 +38,7 @@ class SentenceEncoder(LoadedModel):
             kind="encoder",
             abilities=frozenset({"embed"}),
             lacks="is a sentence encoder, with no masked-LM head",
-            reading=EmbeddingConfig(pooling=f"own ({modes[0]})" if modes else "own", prefix=self._prefix),
+            embedding=EmbeddingConfig(pooling=f"own ({modes[0]})" if modes else "own", prefix=self._prefix),
             precision=spec.options.precision,
             forward=self._network.forward if self._network else "plain (it needs its own input pipeline)",
             accelerator=accelerator_name(encoder.device),

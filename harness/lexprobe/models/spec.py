@@ -30,7 +30,7 @@ class ModelInfo(Record):
     """The reason shown when a method needs an ability that it lacks, as in "has no masked-LM head"."""
     layers: int | None = None
     """The number of its top layer, where a layer can be chosen. Layer 0 is the embeddings."""
-    reading: EmbeddingConfig = EmbeddingConfig()
+    embedding: EmbeddingConfig = EmbeddingConfig()
     precision: Precision = "float32"
     forward: str | None = None
     accelerator: str | None = None

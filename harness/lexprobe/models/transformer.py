@@ -36,7 +36,7 @@ class Transformer(LoadedModel):
             abilities=self.abilities,
             lacks=lacks,
             layers=self.network.depth,
-            reading=EmbeddingConfig(pooling=self._pooling, prefix=self._prefix),
+            embedding=EmbeddingConfig(pooling=self._pooling, prefix=self._prefix),
             precision=spec.options.precision,
             forward=self.network.forward,
             accelerator=accelerator_name(module.device),
