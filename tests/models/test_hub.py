@@ -73,7 +73,7 @@ def test_a_file_that_failed_to_download_is_not_taken_for_absent(hub, sentence_en
     with pytest.raises(UnavailableError, match="isn't wholly downloaded"):
         load_checkpoint(SPEC)
     hub.failures = {}
-    reading = load_checkpoint(SPEC).info.reading
+    reading = load_checkpoint(SPEC).info.embedding
     assert (reading.pooling, reading.prefix) == ("own (mean)", "query: ")
 
 
@@ -89,7 +89,7 @@ def test_a_cached_model_loads_whatever_the_hub_answers(
     if has_listing:
         load_checkpoint(SPEC)
     hub.failures = {"": status}
-    assert load_checkpoint(SPEC).info.reading.pooling == ("own (mean)" if sentence else "word")
+    assert load_checkpoint(SPEC).info.embedding.pooling == ("own (mean)" if sentence else "word")
 
 
 def test_a_bare_transformer_in_the_cache_may_be_part_of_a_sentence_encoder(hub, sentence_encoder):
