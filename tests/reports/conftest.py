@@ -73,9 +73,9 @@ def submit(root):
     """Store evaluations as their submission. Keywords go into its submission.yaml."""
 
     def store(*evaluations, **keys):
-        for own in evaluations:
-            folder = root / own.result.submission
-            write_evaluation(folder, own)
+        for run in evaluations:
+            folder = root / run.result.submission
+            write_evaluation(folder, run)
             (folder / "submission.yaml").write_text(yaml.safe_dump({"model": folder.name, **keys}))
 
     return store

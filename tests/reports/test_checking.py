@@ -63,10 +63,10 @@ def test_an_edited_leaderboard_is_caught(problems, root):
 
 
 def test_items_swapped_for_another_results_are_caught(problems, root, result):
-    [own], [other] = result.parent.glob("*.gz"), root.glob("b/results/first/*.gz")
-    own.write_bytes(other.read_bytes())
+    [run], [other] = result.parent.glob("*.gz"), root.glob("b/results/first/*.gz")
+    run.write_bytes(other.read_bytes())
     assert "doesn't match the hash" in problems()
-    own.unlink()
+    run.unlink()
     assert "is missing" in problems()
 
 

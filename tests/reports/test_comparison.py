@@ -71,11 +71,11 @@ def test_memorising_shows_as_a_gain_on_seen_words_alone(evaluation):
 
 def test_the_gain_is_split_by_relation_and_by_layer(evaluation):
     def run(name, synonyms, top, **fields):
-        own = evaluation(name, 10, "wordnet-neighbours", layers={0: {"p@1": 0.2}, 1: {"p@1": top}}, **fields)
-        own.items.judgements["synonym"] = Judgement(
+        run = evaluation(name, 10, "wordnet-neighbours", layers={0: {"p@1": 0.2}, 1: {"p@1": top}}, **fields)
+        run.items.judgements["synonym"] = Judgement(
             hits=[[1]] * synonyms + [[]] * (40 - synonyms), gold=[1] * 40
         )
-        return [own]
+        return [run]
 
     [contrast] = compare(run("base", 2, 0.1), run("tuned", 10, 0.4)).contrasts
     assert contrast.parts["relation"]["synonym"].difference == pytest.approx(0.2)

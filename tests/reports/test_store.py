@@ -16,9 +16,9 @@ def stored(folder):
 
 
 def test_an_evaluation_comes_back_whole(evaluation, tmp_path):
-    own = evaluation("a", 10, tags={"é": ["nan", "007"] * 20}, layers={3: {"p@1": None}})
-    store.write_evaluation(tmp_path, own, predictions=True)
-    assert stored(tmp_path) == [own]
+    run = evaluation("a", 10, tags={"é": ["nan", "007"] * 20}, layers={3: {"p@1": None}})
+    store.write_evaluation(tmp_path, run, predictions=True)
+    assert stored(tmp_path) == [run]
 
 
 def test_scoring_again_leaves_no_old_file_and_the_same_bytes(evaluation, tmp_path):
@@ -65,7 +65,7 @@ def test_exported_rankings_give_other_scorers_the_same_figures(tmp_path, vectors
     scores = pytrec_eval.RelevanceEvaluator(pytrec_eval.parse_qrel(qrels), {"map"}).evaluate(
         pytrec_eval.parse_run(run)
     )
-    assert sum(own["map"] for own in scores.values()) / 4 == pytest.approx(result.metrics["map"])
+    assert sum(run["map"] for run in scores.values()) / 4 == pytest.approx(result.metrics["map"])
     assert lexprobe.score(pairs, folder / "semeval.txt").metrics == result.metrics
     with (folder / "answers.csv").open(encoding="utf-8-sig") as file:
         verdicts = [(row["term"], row["verdict"]) for row in csv.DictReader(file)]

@@ -28,7 +28,7 @@ class Section:
     def title(self) -> str:
         one_method = all(contrast.method == contrast.base_method for contrast in self.contrasts)
         method = f" by {self.first.method}" if one_method else ""
-        return f"{self.first.task}{method}: {extent(self.first)}"
+        return f"{self.first.task}{method}: {extent(self.first.items, self.first.split, self.first.limit)}"
 
 
 def sections(base: str, contrasts: Sequence[Contrast]) -> list[Section]:

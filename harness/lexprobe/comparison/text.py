@@ -40,7 +40,7 @@ def _details(contrast: Contrast) -> Iterator[str]:
         yield as_text(tables.parts_table(contrast, parts))
     if contrast.layers:
         rows = [
-            [layer, percent(c.base), percent(c.score), signed(c.difference)]
+            [str(layer), percent(c.base), percent(c.score), signed(c.difference)]
             for layer, c in contrast.layers.items()
         ]
         title = f"{metric_label(contrast.headline)} by layer, on the development split"

@@ -30,7 +30,8 @@ def write_site(folder: Path, board: Leaderboard) -> None:
     rows: dict[str, list[ResultRow]] = {name: [] for name in board.submissions}
     for row in board.rows:
         rows.setdefault(row.result.submission, []).append(row)
-    pages, change_links = {}, {}
+    pages: dict[str, str] = {}
+    change_links: dict[str, str] = {}
     for base, seeds in _baseline_pairs(board, rows):
         page_name = _page_name("change", seeds[0].name)
         pages[page_name] = comparison_page(compare_runs(base, seeds, words=False), home=INDEX)

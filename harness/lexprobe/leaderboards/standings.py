@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from lexprobe.protocols import Evaluation
@@ -52,6 +53,7 @@ class ResultRow(Rankable):
     group_names: list[str]
     """Empty if its items come in no groups."""
     group_jackknife: dict[str, float]
+    """How far the score would fall without each group."""
     stale: str | None = None
 
     @classmethod
@@ -61,19 +63,10 @@ class ResultRow(Rankable):
         if result.format == 1:
             intervals = {name: interval(scores) for name, scores in metrics.items()}
         groups = headline.arrays.units.names if headline.arrays.items.units else []
-        jackknife = {}
-        if groups and headline.value is not None and headline.unit_count >= FEWEST_UNITS:
-            jackknife = dict(zip(groups, headline.jackknife.tolist(), strict=True))
-        return cls(
-            result,
-            intervals,
-            groups,
-            jackknife,
-            stale,
-            score=result.metrics[result.headline],
-            shares=headline.shares,
-            units=headline.unit_count,
-        )
+        has_interval = headline.value is not None and headline.unit_count >= FEWEST_UNITS
+        jackknife = dict(zip(groups, headline.jackknife, strict=True)) if groups and has_interval else {}
+        score, shares, units = result.metrics[result.headline], headline.shares, headline.unit_count
+        return cls(result, intervals, groups, jackknife, stale, score=score, shares=shares, units=units)
 
     @property
     def interval(self) -> Interval | None:
@@ -103,6 +96,10 @@ class RankGroup(Generic[R]):
     title: str
     rows: list[R]
 
+    @cached_property
+    def ranked(self) -> int:
+        return sum(row.rank is not None for row in self.rows)
+
 
 @dataclass(frozen=True)
 class TaskBoard:
@@ -123,6 +120,10 @@ class TaskBoard:
         return min(self.rows, key=lambda row: row.stale is not None).result
 
     @property
+    def extent(self) -> str:
+        return extent(self.sample.items, self.sample.split, self.sample.limit)
+
+    @property
     def untested_note(self) -> str:
         """Empty unless its ranks are untested."""
         row = next((row for row in self.rows if row.untested), None)
@@ -135,7 +136,7 @@ class TaskBoard:
     @property
     def caption(self) -> str:
         summary = f"{self.spec.summary.rstrip('.')}. " if self.spec and self.spec.summary else ""
-        ranking = f"{extent(self.sample)}, ranked by {metric_label(self.sample.headline)}."
+        ranking = f"{self.extent}, ranked by {metric_label(self.sample.headline)}."
         return f"{summary}{ranking} {self.untested_note}".rstrip()
 
 

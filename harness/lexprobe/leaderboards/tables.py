@@ -138,8 +138,7 @@ def submission_table(board: Leaderboard, name: str) -> Table:
     for task in board.tasks:
         for group in task.groups:
             for row in (row for row in group.rows if row.result.submission == name):
-                ranked = sum(other.rank is not None for other in group.rows)
-                place = f"{row.place} of {ranked}" if row.rank else row.place
+                place = f"{row.place} of {group.ranked}" if row.rank else row.place
                 names = [task.task, row.result.method, metric_label(row.result.headline)]
                 rows.append([*names, *_score_cells(row), place, group.title])
     return Table(["Task", "Method", "Metric", "Score", "95% interval", "Rank", "Among"], rows, text_columns=3)

@@ -8,7 +8,6 @@ from lexprobe.leaderboards.overall import Overall, run_overall
 from lexprobe.leaderboards.standings import RankGroup, ResultRow, TaskBoard, run_boards
 from lexprobe.protocols import Evaluation
 from lexprobe.records import FLOORS
-from lexprobe.rendering.numbers import extent
 from lexprobe.rendering.tables import as_text, printable, wrapped
 from lexprobe.scoring.task import TaskSpec
 
@@ -38,7 +37,7 @@ def overall_text(standing: Overall) -> str:
 
 def _task_text(board: TaskBoard, models: Sequence[str]) -> str:
     """All of its rank groups are drawn as one table, so that their columns line up."""
-    title = f"{board.task}: {extent(board.sample)}"
+    title = f"{board.task}: {board.extent}"
     table = tables.task_table(board, RankGroup[ResultRow]("", board.rows))
     table = table.with_column("Items/s", [tables.speed(row.result) for row in board.rows])
     if len(models) <= 1:

@@ -1,7 +1,6 @@
 """How figures and their names are written in tables."""
 
 from collections.abc import Iterable
-from typing import Protocol
 
 UNDEFINED = "–"
 MOST_PARTS = 100
@@ -44,22 +43,11 @@ def in_order(values: Iterable[str]) -> list[str]:
     return sorted(values, key=lambda value: (value == "low", value))
 
 
-class ScoredItems(Protocol):
-    """Which of a task's items were scored."""
-
-    @property
-    def items(self) -> int: ...
-    @property
-    def split(self) -> str: ...
-    @property
-    def limit(self) -> int | None: ...
-
-
-def extent(scored: ScoredItems) -> str:
-    """Such as "200 items, dev split"."""
-    parts = ["1 item" if scored.items == 1 else f"{scored.items:,} items"]
-    if scored.split != "test":
-        parts.append(f"{scored.split} split")
-    if scored.limit:
+def extent(items: int, split: str, limit: int | None) -> str:
+    """Which of a task's items were scored, such as "200 items, dev split"."""
+    parts = ["1 item" if items == 1 else f"{items:,} items"]
+    if split != "test":
+        parts.append(f"{split} split")
+    if limit:
         parts.append("cut by --limit")
     return ", ".join(parts)

@@ -14,7 +14,6 @@ from markupsafe import Markup
 from lexprobe.errors import LexprobeError
 from lexprobe.files import write_atomically
 from lexprobe.progress import without_controls
-from lexprobe.rendering.numbers import metric_label
 from lexprobe.rendering.tables import Estimate, Table
 from lexprobe.rendering.targets import check_writable
 from lexprobe.words import capitalise
@@ -76,14 +75,8 @@ def _columns(
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
+    environment = Environment(loader=FileSystemLoader(_TEMPLATES), undefined=StrictUndefined, autoescape=True)
+    environment.trim_blocks = environment.lstrip_blocks = True
     style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
     environment.globals |= {
         "signature": Markup(_SIGNATURE.decode()),
@@ -94,6 +87,6 @@ def _environment() -> Environment:
         "columns_of": _columns,
         "zip": zip,
     }
-    environment.filters |= {"metric": metric_label, "sentence": capitalise}
+    environment.filters["capitalise"] = capitalise
     environment.policies["json.dumps_function"] = _json
     return environment

@@ -86,7 +86,8 @@ def as_text(table: Table) -> str:
     drawn = rich.table.Table(box=_HEADER_RULE, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for column, heading in enumerate(table.header):
         justify: rich.console.JustifyMethod = "left" if column < table.text_columns else "right"
-        drawn.add_column(fill(printable(heading), 12, break_long_words=False), justify=justify)
+        width = max([9, *(len(str(row[column])) for row in table.rows)])
+        drawn.add_column(fill(printable(heading), width, break_long_words=False), justify=justify)
     for row in table.rows:
         drawn.add_row(*map(printable, row))
     console = rich.console.Console(width=1_000_000, markup=False, emoji=False)
