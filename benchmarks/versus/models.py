@@ -15,7 +15,7 @@ def uncached(name: str, **options: Any) -> CachedModel:
 
 
 def device() -> str:
-    from lexprobe.models.devices import pick_device
+    from lexprobe.models.transformer.devices import pick_device
 
     return str(pick_device(None))
 

@@ -37,7 +37,7 @@ def counted(work: Callable[[], Any]) -> Callable[[], Counted]:
 def rates(cpu_time: bool) -> dict[str, float]:
     """Operations per second by library, each at its best, on the shape of BERT's widest layer."""
     import torch
-    from lexprobe.models.kernels import has_onednn, product
+    from lexprobe.models.transformer.kernels import has_onednn, product
     from threadpoolctl import threadpool_info
 
     linear, rows = torch.nn.Linear(768, 3072).requires_grad_(False), torch.randn(2048, 768)

@@ -83,7 +83,7 @@ def test_weights_copied_over_a_loaded_model_are_refused_and_nothing_is_stored(ch
 
 
 def test_weights_that_change_during_a_batch_are_refused_and_nothing_is_stored(checkpoint, monkeypatch):
-    from lexprobe.models.language_model import LanguageModel
+    from lexprobe.models.transformer.language_model import LanguageModel
 
     folder, fill_mask = shutil.copytree(checkpoint(), Path("model")), LanguageModel.fill_mask
 

@@ -62,7 +62,7 @@ def test_a_short_ranking_does_not_serve_a_long_one(checkpoint):
 def test_a_repeated_run_loads_no_model_and_keeps_its_throughput(checkpoint, task, monkeypatch):
     pairs = task(robin="bird", oak="tree")
     first = evaluate(checkpoint(), pairs)
-    monkeypatch.setattr("lexprobe.models.checkpoints.load_checkpoint", None)
+    monkeypatch.setattr("lexprobe.models.transformer.checkpoints.load_checkpoint", None)
     assert evaluate(checkpoint(), pairs) == first
 
 

@@ -214,8 +214,8 @@ def test_a_prefix_works_with_a_tokenizer_that_has_no_offsets(checkpoint, tmp_pat
 
 
 def test_weights_in_memory_outlast_their_file(checkpoint, tmp_path):
-    from lexprobe.models.checkpoints import load_checkpoint
     from lexprobe.models.spec import ModelSpec
+    from lexprobe.models.transformer.checkpoints import load_checkpoint
 
     folder = shutil.copytree(checkpoint(), tmp_path / "model")
     model = load_checkpoint(ModelSpec("folder", str(folder)))

@@ -3,8 +3,8 @@
 import pytest
 import torch
 from lexprobe import LexprobeError, load_model
-from lexprobe.models.devices import own_device
-from lexprobe.models.network import Network
+from lexprobe.models.transformer.devices import own_device
+from lexprobe.models.transformer.network import Network
 
 PROMPTS = [f"a {first} {second} is a [MASK]." for first in "abcdefgh" for second in ("robin", "oak", "zebra")]
 WORDS = ["ice cream", "robin", "zebra"]

@@ -5,10 +5,10 @@ import pytest
 import torch
 import transformers
 from lexprobe import LexprobeError, load_model
-from lexprobe.models import kernels
-from lexprobe.models.batches import Input
-from lexprobe.models.checkpoints import load_checkpoint
 from lexprobe.models.spec import ModelSpec
+from lexprobe.models.transformer import kernels
+from lexprobe.models.transformer.batches import Input
+from lexprobe.models.transformer.checkpoints import load_checkpoint
 from lexprobe.options import Options
 from transformers import AutoModel, AutoModelForCausalLM, AutoModelForMaskedLM, AutoModelForTextEncoding
 
@@ -98,7 +98,7 @@ needs_onednn = pytest.mark.skipif(not kernels.has_onednn(torch.float32), reason=
 def test_every_kernel_gives_the_plain_outputs(
     checkpoint, monkeypatch, architecture, auto, kernel, largest_packed
 ):
-    monkeypatch.setattr("lexprobe.models.network.fastest_kernel", lambda *_: kernel)
+    monkeypatch.setattr("lexprobe.models.transformer.network.fastest_kernel", lambda *_: kernel)
     monkeypatch.setattr(kernels, "_LARGEST_PACKED", largest_packed)
     model = loaded(checkpoint(architecture))
     assert model.info.forward == f"adapted ({kernel})"
@@ -108,7 +108,7 @@ def test_every_kernel_gives_the_plain_outputs(
 
 def test_an_adaptation_that_changes_outputs_is_undone(checkpoint, monkeypatch):
     monkeypatch.setattr(
-        "lexprobe.models.adapted.FastLinear.forward", lambda self, x: self._multiply(x) * 1.01
+        "lexprobe.models.transformer.adapted.FastLinear.forward", lambda self, x: self._multiply(x) * 1.01
     )
     model = loaded(checkpoint())
     assert model.info.forward.startswith("plain")

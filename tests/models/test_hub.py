@@ -7,8 +7,8 @@ import huggingface_hub
 import pytest
 from huggingface_hub.utils._http import default_client_factory
 from lexprobe.errors import UnavailableError
-from lexprobe.models.checkpoints import load_checkpoint
 from lexprobe.models.spec import ModelSpec
+from lexprobe.models.transformer.checkpoints import load_checkpoint
 
 COMMIT = "a" * 40
 SPEC = ModelSpec("hub", "someone/tiny", COMMIT)

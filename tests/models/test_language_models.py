@@ -119,7 +119,7 @@ def test_a_bad_prompt_names_its_cause(checkpoint, prompt, cause):
 
 
 def test_batches_shrink_after_running_out_of_memory(checkpoint, monkeypatch):
-    from lexprobe.models.network import Network
+    from lexprobe.models.transformer.network import Network
 
     prompts = [f"a {word} is a [MASK]." for word in ("robin", "oak", "cat", "dog", "trout")]
     expected = load_model(checkpoint(), cache=False).fill_mask(prompts)

@@ -46,7 +46,7 @@ class HostedModel:
         if spec.is_checkpoint:
             import torch
 
-            from lexprobe.models.devices import own_device
+            from lexprobe.models.transformer.devices import own_device
 
             torch.set_num_threads(threads)
             device = own_device(spec.options.device, _host(get_worker()).rank)

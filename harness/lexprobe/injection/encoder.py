@@ -14,13 +14,13 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from lexprobe.errors import LexprobeError
 from lexprobe.files import write_atomically
 from lexprobe.injection.packing import fastest_forward
-from lexprobe.models.causal import CausalLM
-from lexprobe.models.checkpoints import Checkpoint, explaining_errors, read_checkpoint
-from lexprobe.models.devices import pick_device
-from lexprobe.models.layers import layer_stack
 from lexprobe.models.spec import ModelSpec
-from lexprobe.models.tokens import Tokens
-from lexprobe.models.transformer import longest_input
+from lexprobe.models.transformer.causal import CausalLM
+from lexprobe.models.transformer.checkpoints import Checkpoint, explaining_errors, read_checkpoint
+from lexprobe.models.transformer.devices import pick_device
+from lexprobe.models.transformer.layers import layer_stack
+from lexprobe.models.transformer.model import longest_input
+from lexprobe.models.transformer.tokens import Tokens
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -151,7 +151,7 @@ class PooledEncoder(TrainableEncoder):
     reading = "sentence"
 
     def __init__(self, model: "SentenceTransformer", source: str) -> None:
-        from lexprobe.models.sentence import CHECK_TEXTS, default_prompt, prompt_features
+        from lexprobe.models.transformer.sentence import CHECK_TEXTS, default_prompt, prompt_features
 
         refusal = LexprobeError(
             f"{source} can't be trained: it isn't one transformer followed by pooling of its last layer. "

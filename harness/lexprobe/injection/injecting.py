@@ -91,7 +91,7 @@ def _trained(
     from lexprobe.injection.graded_loss import GradedLoss
     from lexprobe.injection.ranking_loss import RankingLoss
     from lexprobe.injection.training import train
-    from lexprobe.models.devices import pick_device
+    from lexprobe.models.transformer.devices import pick_device
 
     if recipe.embedding_learning_rate and pick_device(spec.options.device).type == "mps":
         # SparseAdam needs sparse_mask, for which torch 2.9 has no MPS kernel.

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
-from lexprobe.models.layers import layer_stack, states_at
+from lexprobe.models.transformer.layers import layer_stack, states_at
 
 TokenIds = Sequence[Sequence[int]]
 Forward = Callable[[TokenIds], Tensor]

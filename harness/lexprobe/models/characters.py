@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from lexprobe.errors import LexprobeError
-from lexprobe.models.language_model import split_prompt
+from lexprobe.models.transformer.language_model import split_prompt
 from lexprobe.protocols import MASK, SEPARATOR, Floats, Ranking
 from lexprobe.words import lower, tokenise
 

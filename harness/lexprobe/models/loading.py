@@ -46,7 +46,7 @@ def load(spec: ModelSpec) -> LoadedModel:
         return StaticVectors(Path(spec.source))
     if spec.origin == "code":
         return PlugIn(import_model(spec.source))
-    from lexprobe.models.checkpoints import load_checkpoint
+    from lexprobe.models.transformer.checkpoints import load_checkpoint
 
     return load_checkpoint(spec)
 

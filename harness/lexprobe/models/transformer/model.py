@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from lexprobe.models.batches import Input
-from lexprobe.models.devices import accelerator_gigaflops, accelerator_name
 from lexprobe.models.loaded import LoadedModel
-from lexprobe.models.network import Network
 from lexprobe.models.spec import ModelInfo, ModelSpec
-from lexprobe.models.tokens import Tokens
+from lexprobe.models.transformer.batches import Input
+from lexprobe.models.transformer.devices import accelerator_gigaflops, accelerator_name
+from lexprobe.models.transformer.network import Network
+from lexprobe.models.transformer.tokens import Tokens
 from lexprobe.protocols import Floats
 from lexprobe.records import EmbeddingConfig, ModelKind
 

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexprobe.errors import LexprobeError
-from lexprobe.models.batches import Input
-from lexprobe.models.shortlists import TokenBags, bags_by_length
-from lexprobe.models.tokens import SPACED, Context, Filling, Ids, Tokens
-from lexprobe.models.transformer import Transformer
-from lexprobe.models.word_search import Prefix, Search
+from lexprobe.models.transformer.batches import Input
+from lexprobe.models.transformer.model import Transformer
+from lexprobe.models.transformer.shortlists import TokenBags, bags_by_length
+from lexprobe.models.transformer.tokens import SPACED, Context, Filling, Ids, Tokens
+from lexprobe.models.transformer.word_search import Prefix, Search
 from lexprobe.protocols import MASK, SEPARATOR, Floats, Ranking, best_first
 
 _SCORES_AT_ONCE = 2**23

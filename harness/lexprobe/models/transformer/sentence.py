@@ -12,11 +12,11 @@ from sentence_transformers.base.modules import Transformer as TransformerModule
 from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
-from lexprobe.models.batches import Batch, Batcher, Input
-from lexprobe.models.devices import accelerator_gigaflops, accelerator_name
 from lexprobe.models.loaded import LoadedModel
-from lexprobe.models.network import Network, finite
 from lexprobe.models.spec import ModelInfo, ModelSpec
+from lexprobe.models.transformer.batches import Batch, Batcher, Input
+from lexprobe.models.transformer.devices import accelerator_gigaflops, accelerator_name
+from lexprobe.models.transformer.network import Network, finite
 from lexprobe.protocols import Floats
 from lexprobe.records import EmbeddingConfig
 

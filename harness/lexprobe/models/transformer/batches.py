@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from lexprobe.errors import LexprobeError
-from lexprobe.models.devices import exact_inference, is_out_of_memory, tokens_per_batch
+from lexprobe.models.transformer.devices import exact_inference, is_out_of_memory, tokens_per_batch
 
 T = TypeVar("T")
 

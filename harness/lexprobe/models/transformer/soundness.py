@@ -8,7 +8,7 @@ from torch import nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from lexprobe.errors import LexprobeError
-from lexprobe.models.devices import exact_inference
+from lexprobe.models.transformer.devices import exact_inference
 
 _MOST_PLACEHOLDERS = 1000
 """No tokenizer that was built without its files has more tokens than this."""

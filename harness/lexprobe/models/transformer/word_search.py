@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexprobe.models.tokens import Filling
+from lexprobe.models.transformer.tokens import Filling
 from lexprobe.protocols import Floats, Ranking, best_first
 
 _FIRST_WIDTH, _GREATEST_WIDTH = 32, 512

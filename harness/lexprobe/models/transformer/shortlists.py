@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from lexprobe.models.tokens import Ids, Tokens
+from lexprobe.models.transformer.tokens import Ids, Tokens
 from lexprobe.protocols import Ranking
 
 _LONGEST_GUESS = 3

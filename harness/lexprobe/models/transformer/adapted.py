@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
-from lexprobe.models.kernels import Kernel, Product, product
+from lexprobe.models.transformer.kernels import Kernel, Product, product
 
 _BEFORE_ATTENTION = {
     *("query", "key", "value"),

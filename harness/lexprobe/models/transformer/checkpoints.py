@@ -14,14 +14,19 @@ from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerB
 from transformers.models.auto import modeling_auto
 
 from lexprobe.errors import LexprobeError, UnavailableError
-from lexprobe.models.causal import CausalLM
-from lexprobe.models.devices import is_out_of_memory, pick_device
-from lexprobe.models.hub import hub_folder
 from lexprobe.models.loaded import LoadedModel
-from lexprobe.models.masked import MaskedLM
-from lexprobe.models.soundness import check_finite, check_tokenizer, check_whole, reads_left_to_right
 from lexprobe.models.spec import ModelSpec
-from lexprobe.models.transformer import Transformer
+from lexprobe.models.transformer.causal import CausalLM
+from lexprobe.models.transformer.devices import is_out_of_memory, pick_device
+from lexprobe.models.transformer.hub import hub_folder
+from lexprobe.models.transformer.masked import MaskedLM
+from lexprobe.models.transformer.model import Transformer
+from lexprobe.models.transformer.soundness import (
+    check_finite,
+    check_tokenizer,
+    check_whole,
+    reads_left_to_right,
+)
 from lexprobe.records import INJECTION_FILE
 
 if TYPE_CHECKING:
@@ -45,7 +50,7 @@ def load_checkpoint(spec: ModelSpec) -> LoadedModel:
         found = read_checkpoint(spec)
         if isinstance(found, Checkpoint):
             return found.kind(found.module, found.tokenizer, spec, found.lacks)
-        from lexprobe.models.sentence import SentenceEncoder
+        from lexprobe.models.transformer.sentence import SentenceEncoder
 
         return SentenceEncoder(found, spec)
 

@@ -16,11 +16,11 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils.generic import ModelOutput
 
 from lexprobe.errors import LexprobeError
-from lexprobe.models.adapted import Adaptation, LayerRows, Rows
-from lexprobe.models.batches import Batch, Batcher, Input
-from lexprobe.models.devices import exact_inference, is_out_of_memory
-from lexprobe.models.kernels import fastest_kernel
-from lexprobe.models.layers import layer_stack, states_at
+from lexprobe.models.transformer.adapted import Adaptation, LayerRows, Rows
+from lexprobe.models.transformer.batches import Batch, Batcher, Input
+from lexprobe.models.transformer.devices import exact_inference, is_out_of_memory
+from lexprobe.models.transformer.kernels import fastest_kernel
+from lexprobe.models.transformer.layers import layer_stack, states_at
 
 _TOLERANCES = {torch.float32: 1e-4, torch.float16: 2e-2, torch.bfloat16: 1e-1}
 

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
 from lexprobe.errors import LexprobeError
-from lexprobe.models.batches import Input
-from lexprobe.models.language_model import LanguageModel, Slot, split_context, split_prompt
-from lexprobe.models.tokens import Context, Filling, Ids
+from lexprobe.models.transformer.batches import Input
+from lexprobe.models.transformer.language_model import LanguageModel, Slot, split_context, split_prompt
+from lexprobe.models.transformer.tokens import Context, Filling, Ids
 from lexprobe.protocols import SEPARATOR
 
 
