@@ -223,3 +223,12 @@ def test_spelling_keeps_every_difference_that_the_model_sees(make_tokenizer):
 @pytest.mark.parametrize("make_tokenizer", [wordpiece, sentencepiece])
 def test_a_vocabulary_has_words_with_vowel_signs(make_tokenizer):
     assert {"कुत्ता", "หมู่", "bird"} <= set(Tokens(make_tokenizer(), 99, causal=False).vocabulary())
+
+
+@pytest.mark.parametrize("make_tokenizer", TOKENIZERS)
+def test_a_words_pieces_ignore_the_padding_and_truncation_saved_with_a_tokenizer(make_tokenizer):
+    tokenizer, words = make_tokenizer(), ["bird", "tree frog animal"]
+    expected = [tuple(tokenizer.encode(f"a {word}", add_special_tokens=False)[1:]) for word in words]
+    tokenizer.backend_tokenizer.enable_padding(length=9)
+    tokenizer.backend_tokenizer.enable_truncation(2)
+    assert Tokens(tokenizer, 99, causal=False).pieces(words) == expected

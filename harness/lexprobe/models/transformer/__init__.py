@@ -1,1 +1,1 @@
-"""Models that transformers or sentence-transformers loads. These modules import torch, which is slow to load."""
+"""Models that the transformers library loads. These modules import torch, which takes seconds."""

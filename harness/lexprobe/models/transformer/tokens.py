@@ -1,10 +1,10 @@
 """Between words and a tokenizer's ids."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from transformers import PreTrainedTokenizerBase
+from transformers import PreTrainedTokenizerBase, TokenizersBackend
 
 from lexprobe.errors import LexprobeError
 from lexprobe.words import is_word
@@ -176,11 +176,18 @@ class Tokens:
         return self.tokenizer.convert_tokens_to_string(list(self.tokenizer.convert_ids_to_tokens(list(ids))))
 
     def _plain(self, texts: Sequence[str]) -> list[Ids]:
-        ids: list[Ids] = []
-        for at in range(0, len(texts), _TEXTS_AT_ONCE):
-            some = list(texts[at : at + _TEXTS_AT_ONCE])
-            ids += map(tuple, self.tokenizer(some, add_special_tokens=False, verbose=False)["input_ids"])
-        return ids
+        """Each text's ids, without special tokens."""
+        blocks = (list(texts[at : at + _TEXTS_AT_ONCE]) for at in range(0, len(texts), _TEXTS_AT_ONCE))
+        return [tuple(ids) for block in blocks for ids in self._plain_block(block)]
+
+    def _plain_block(self, texts: list[str]) -> Iterable[list[int]]:
+        if type(self.tokenizer)._encode_plus is not TokenizersBackend._encode_plus:
+            return list(self.tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"])
+        # Where transformers only wraps a Rust tokenizer, calling that is three times as fast.
+        backend = self.tokenizer.backend_tokenizer
+        backend.no_padding()
+        backend.no_truncation()
+        return (encoding.ids for encoding in backend.encode_batch_fast(texts, add_special_tokens=False))
 
 
 def _shared_length(first: Ids, second: Ids) -> int:
