@@ -7,9 +7,7 @@ from lexprobe.leaderboards.board import Leaderboard, read_board
 from lexprobe.leaderboards.checking import checked_board
 from lexprobe.leaderboards.exports import leaderboard_csv, leaderboard_latex
 from lexprobe.leaderboards.markdown import leaderboard_path, write_markdown
-from lexprobe.leaderboards.site import INDEX, write_site
 from lexprobe.progress import notice
-from lexprobe.rendering.pages import check_replaceable
 from lexprobe.rendering.targets import Target, check_writable, export_paths
 
 
@@ -30,8 +28,13 @@ def leaderboard(
     """
     root = Path(submissions).expanduser()
     csv_file, latex_file, site = export_paths(csv, latex, html)
-    index = site and site / INDEX
-    if index:
+    index = None
+    if site:
+        # A check without a site is spared the import of the templates and of the comparisons.
+        from lexprobe.leaderboards.site import INDEX, write_site
+        from lexprobe.rendering.pages import check_replaceable
+
+        index = site / INDEX
         check_replaceable(index)
     if write:
         check_writable(leaderboard_path(root))

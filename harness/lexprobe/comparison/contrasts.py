@@ -153,7 +153,7 @@ def _parts(result: Result, headline: Sequence[ItemScores]) -> dict[str, dict[str
         parts.setdefault("relation", {})[relation] = [scores.arrays.scores(narrower) for scores in headline]
     for tag, labels in arrays.tags.items():
         if tag not in measure.where and (1 < len(labels.names) <= MOST_PARTS or tag in TRAINING_TAGS):
-            members = labels.parts()
+            members = labels.parts
             parts[tag] = {
                 value: [scores.among(members[value]) for scores in headline] for value in in_order(members)
             }

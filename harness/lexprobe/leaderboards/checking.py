@@ -22,7 +22,7 @@ from lexprobe.submissions.submission import Submission
 
 TOLERANCE = 2e-6
 """Intervals are stored to six places, and another machine may round the last one the other way."""
-_BATCH = 100
+_BATCH = 50
 """How many results of format 1 are held in memory, to be resampled together."""
 
 

@@ -65,9 +65,10 @@ def _means(metrics: Sequence[ItemScores], units: int) -> Scores:
     sizes = np.array([scores.unit_sizes for scores in metrics])
     deviations = np.array([scores.arrays.units.totals(scores.scores) for scores in metrics]) - values * sizes
     # Single precision is exact enough for deviations from the value.
-    draws = _draws(units).astype(np.float32).T
-    counts = units if np.all(sizes == 1) else sizes.astype(np.float32) @ draws
-    means: Scores = values + deviations.astype(np.float32) @ draws / counts
+    ungrouped = bool(np.all(sizes == 1))
+    totals = np.vstack([deviations] if ungrouped else [deviations, sizes], dtype=np.float32)
+    sums = np.hstack([totals @ draws.astype(np.float32).T for draws in np.split(_draws(units), 10)])
+    means: Scores = values + sums[: len(metrics)] / (units if ungrouped else sums[len(metrics) :])
     return means
 
 

@@ -39,7 +39,7 @@ class Hits:
 
     def total(self, values: Scores | Mask) -> Scores:
         """Per item, the sum of a value of its hits."""
-        return np.bincount(self.item, values, len(self.gold)).astype(np.float64)
+        return np.bincount(self.item, values, len(self.gold)).astype(np.float64, copy=False)
 
     def ordinal(self) -> Indices:
         """1 for an item's first hit, 2 for its second, and so on."""

@@ -34,12 +34,13 @@ class Labels:
 
     def totals(self, values: Scores | Mask) -> Scores:
         """Per label, the sum of its items' values."""
-        return np.bincount(self.index, values, len(self.names)).astype(np.float64)
+        return np.bincount(self.index, values, len(self.names)).astype(np.float64, copy=False)
 
+    @cached_property
     def parts(self) -> dict[str, Indices]:
         """Per label, the positions of its items."""
         ends = np.cumsum(np.bincount(self.index))
-        return dict(zip(self.names, np.split(np.argsort(self.index), ends), strict=False))
+        return dict(zip(self.names, np.split(np.argsort(self.index, kind="stable"), ends), strict=False))
 
 
 class ItemArrays:

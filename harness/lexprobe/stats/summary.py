@@ -23,7 +23,7 @@ class Summary:
             metrics={name: scores.value for name, scores in metrics.items()},
             intervals={name: interval(scores) for name, scores in metrics.items()},
             breakdowns={
-                tag: {value: metrics[headline].value_among(part) for value, part in labels.parts().items()}
+                tag: {value: metrics[headline].value_among(part) for value, part in labels.parts.items()}
                 for tag, labels in arrays.tags.items()
             },
         )
