@@ -195,10 +195,10 @@ def test_the_next_run_clears_what_a_killed_one_left(plugin, task, scheduler):
 
 
 def test_each_worker_of_a_machine_takes_its_own_rank(scheduler):
-    from lexprobe.cluster.worker import _host
+    from lexprobe.cluster.worker import _state
 
     def rank():
-        return _host(distributed.get_worker()).rank
+        return _state(distributed.get_worker()).rank
 
     with distributed.Client(scheduler) as client:
         ranks = [client.submit(rank, workers=[worker], pure=False) for worker in client.nthreads()]

@@ -1,6 +1,7 @@
 import gzip
 import json
 import lzma
+import os
 import sys
 import zipfile
 
@@ -13,7 +14,7 @@ from lexprobe import LexprobeError
 from lexprobe.extraction.accuracy import Accuracy, Stage
 from lexprobe.extraction.averaged import find_contexts
 from lexprobe.extraction.compounds import Compound, find_compounds, read_compounds, write_compounds
-from lexprobe.extraction.contextual import PROMPTS, Target, choose_targets, comb_sum, substitutes
+from lexprobe.extraction.contextual import PROMPTS, Masking, Target, choose_targets, comb_sum, substitutes
 from lexprobe.extraction.corpus import Corpus, tokenise
 from lexprobe.extraction.pairs import fused, reciprocal
 from lexprobe.inputs.relations import Relation, read_relations
@@ -76,6 +77,20 @@ def test_a_folder_gives_its_text_alone_and_without_datasets(tmp_path, monkeypatc
     assert list(Corpus([tmp_path / "b"], "url").paragraphs()) == ["x"]
 
 
+def test_a_table_without_the_named_column_is_not_read_as_text(tmp_path):
+    (tmp_path / "a.csv").write_text("id,body\n1,one\n")
+    assert list(Corpus([tmp_path / "a.csv"], "body").paragraphs()) == ["one"]
+    with pytest.raises(LexprobeError, match="with 'bdy'"):
+        list(Corpus([tmp_path / "a.csv"], "bdy").paragraphs())
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_an_out_that_is_no_regular_file_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(LexprobeError, match="folder or a device"):
+        lexprobe.extract_control(tmp_path / "pairs.tsv", tmp_path / "pipe")
+
+
 def test_words_keep_their_vowel_signs():
     assert tokenise("Crème, कुत्ता หมู่.") == ["crème", ",", "कुत्ता", "หมู่", "."]
 
@@ -125,10 +140,9 @@ def test_compounds_have_a_form_and_a_phrase_score(tmp_path):
     ]
     write_compounds(tmp_path / "compounds.tsv", found)
     assert read_compounds(tmp_path / "compounds.tsv") == found
-    assert [target.noun for target in choose_targets(found, NOUNS, 3)] == ["robin", "cat", "tree"]
-    assert [target.words for target in choose_targets(found, NOUNS, 1, ["modifier"])] == [
-        ("cat", "of", "oak")
-    ]
+    assert [target.noun for target in choose_targets(found, NOUNS, Masking())] == ["robin", "cat", "tree"]
+    modifiers = choose_targets(found, NOUNS, Masking(per_noun=1, roles=["modifier"]))
+    assert [target.words for target in modifiers] == [("cat", "of", "oak")]
 
 
 def test_prompts_are_the_papers_and_give_no_first_letter_away():
@@ -147,7 +161,7 @@ def test_whole_word_substitutes_include_words_of_several_tokens(checkpoint):
     model, targets = lexprobe.load_model(checkpoint()), [Target(("oak", "tree"), 1)]
 
     def words(whole_words):
-        [found] = substitutes(model, targets, [*NOUNS, "sparrow"], "P0", 10, whole_words=whole_words)
+        [found] = substitutes(model, targets, [*NOUNS, "sparrow"], Masking(whole_words=whole_words))
         return {word for word, _ in found}
 
     assert words(False) == {"bird", "cat", "dog", "robin"} == words(True) - {"sparrow"} != words(True)
@@ -189,6 +203,14 @@ def test_a_reused_out_keeps_the_earlier_pairs(vectors, tmp_path):
         lexprobe.extract(out, vectors=(space,), nouns=NOUNS, k=k)
     counts = {path.name: len(pairs_in(path)) for path in out.parent.iterdir()}
     assert counts == {"pairs.old-1.tsv": 2, "pairs.tsv": 6}
+
+
+def test_what_a_model_prints_stays_out_of_the_json(files, cli):
+    code = "class Model:\n    def embed(self, words): return print('hi') or [[len(w), 1] for w in words]\n"
+    (files / "noisy.py").write_text(code)
+    options = "--nouns", files / "nouns.txt", "--out", files / "pairs.tsv", "--trust-code", "--json"
+    _, output, error = cli("extract", "--vectors", f"{files}/noisy.py:Model", *options)
+    assert len(json.loads(output)) == 2 and "hi" in error
 
 
 def test_only_training_needs_gensim(files, vectors, monkeypatch):

@@ -226,6 +226,22 @@ def test_a_folder_from_before_checksums_is_kept(checkpoint, pairs, tmp_path, cap
     assert "Another version of lexprobe built" in capsys.readouterr().err
 
 
+def test_another_trainers_checkpoint_is_not_resumed(checkpoint, pairs, tmp_path, monkeypatch, capsys):
+    def stopping(step, steps):
+        if step == 1:
+            raise KeyboardInterrupt
+        return 1
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("lexprobe.injection.injecting.TRAINER_VERSION", 0)
+        patch.setattr(training, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(training, "_schedule", stopping)
+        lexprobe.inject(checkpoint(), pairs, tmp_path / "out")
+    assert list(tmp_path.glob(".*.checkpoint"))
+    lexprobe.inject(checkpoint(), pairs, tmp_path / "out")
+    assert "Resuming" not in capsys.readouterr().err and not list(tmp_path.glob(".*"))
+
+
 def test_what_a_killed_run_left_is_cleared(checkpoint, pairs, tmp_path):
     (tmp_path / ".0123abcd.out.draft" / "1_Pooling").mkdir(parents=True)
     lexprobe.inject(checkpoint(), pairs, tmp_path / "out")

@@ -194,6 +194,28 @@ def test_a_sentence_encoder_is_scored_and_trained_on_its_own_vectors(checkpoint,
         assert cosines.min() > 0.995
 
 
+@pytest.mark.parametrize("reads_pooler", [False, True])
+def test_a_missing_pooler_is_refused_only_if_it_is_read(checkpoint, tmp_path, reads_pooler):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Transformer
+
+    base, folder = checkpoint(head=False), tmp_path / "model"
+    model = sentence_model(base)
+    if reads_pooler:
+        output = {"text": {"method": "forward", "method_output_name": "pooler_output"}}
+        first = Transformer(str(base), modality_config=output, module_output_name="sentence_embedding")
+        model = SentenceTransformer(modules=[first])
+    model.save(str(folder), create_model_card=False)
+    expected = pytest.approx(model.encode(WORDS), abs=1e-4)
+    assert load_model(folder).embed(WORDS) == expected
+    change_weights(folder, lambda weights: {k: v for k, v in weights.items() if "pooler" not in k})
+    if reads_pooler:
+        with pytest.raises(LexprobeError, match="lacks the pooler's weights"):
+            load_model(folder)
+    else:
+        assert load_model(folder).embed(WORDS) == expected
+
+
 def test_each_route_of_a_router_must_be_whole(checkpoint, tmp_path):
     sentence_models(checkpoint)["router"]().save(str(tmp_path / "model"), create_model_card=False)
     compiled(tmp_path / "model" / "document_0_Transformer")

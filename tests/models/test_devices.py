@@ -3,7 +3,7 @@
 import pytest
 import torch
 from lexprobe import LexprobeError, load_model
-from lexprobe.models.transformer.devices import own_device
+from lexprobe.models.transformer.devices import worker_device
 from lexprobe.models.transformer.network import Network
 
 PROMPTS = [f"a {first} {second} is a [MASK]." for first in "abcdefgh" for second in ("robin", "oak", "zebra")]
@@ -96,5 +96,5 @@ def test_a_machines_workers_take_its_gpus_in_turn(monkeypatch):
     monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("cuda"))
     monkeypatch.setattr(torch.accelerator, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    assert [own_device(None, rank) for rank in range(3)] == ["cuda:0", "cuda:1", "cuda:0"]
-    assert [own_device(name, 1) for name in ("cuda", "cuda:0", "cpu")] == ["cuda:1", "cuda:0", "cpu"]
+    assert [worker_device(None, rank) for rank in range(3)] == ["cuda:0", "cuda:1", "cuda:0"]
+    assert [worker_device(name, 1) for name in ("cuda", "cuda:0", "cpu")] == ["cuda:1", "cuda:0", "cpu"]

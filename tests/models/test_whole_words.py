@@ -95,7 +95,7 @@ def test_a_search_skips_most_words_and_splits_its_work_without_loss(checkpoint, 
     expected = model.rank_words(PROMPTS, words, 5)
     log_probs = model.network.log_probs
     monkeypatch.setattr(model.network, "log_probs", lambda inputs: passes.extend(inputs) or log_probs(inputs))
-    monkeypatch.setattr("lexprobe.models.transformer.language_model._FILLINGS_AT_ONCE", 3)
+    monkeypatch.setattr("lexprobe.models.transformer.language_model._WORDS_AT_ONCE", 3)
     assert_same(model.rank_words(PROMPTS, words, 5), expected)
     assert len(passes) / len(PROMPTS) < len(words) / 10
     [scores] = model.score_words(PROMPTS[:1], [[word for word, _ in expected[0]]])

@@ -11,8 +11,9 @@ from lexprobe.api.settings import settings
 from lexprobe.errors import LexprobeError, unknown
 from lexprobe.extraction.accuracy import Accuracy, Extraction
 from lexprobe.extraction.compounds import corpus_compounds, read_compounds
+from lexprobe.extraction.contextual import Masking
 from lexprobe.extraction.corpus import CorpusLike, as_corpus
-from lexprobe.extraction.fusion import Masking, fusion_steps
+from lexprobe.extraction.fusion import fusion_steps
 from lexprobe.extraction.joined import joined_steps
 from lexprobe.extraction.lexicon import Words, noun_list
 from lexprobe.extraction.outputs import output_file
@@ -60,9 +61,7 @@ def extract(
     if compounds and not masks_compounds:
         raise LexprobeError("--compounds is for the contextual step. Give --model, and --method fusion.")
     if masks_compounds and not (text or compounds):
-        raise LexprobeError(
-            "--model needs compounds to mask. Give --corpus or --compounds, or --method joined."
-        )
+        raise LexprobeError("--model needs compounds. Give --corpus, --compounds or --method joined.")
     masking_settings = settings(Masking, masking or {})
     if text and sources and (compounds or not masks_compounds):
         notice("The corpus is not read: --vectors stands in for its vectors, and no compounds are needed.")
@@ -97,9 +96,7 @@ def extract(
 def masked_model(model: object, options: OptionKeywords) -> CachedModel:
     found = load_model(model, **options)
     if found.kind != "masked-lm":
-        raise LexprobeError(
-            f"{found.name} is no masked LM, so it gives no substitutes. Give it as --vectors."
-        )
+        raise LexprobeError(f"{found.name} is no masked LM. For its vectors, give it as --vectors.")
     return found
 
 

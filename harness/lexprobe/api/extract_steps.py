@@ -11,9 +11,8 @@ from lexprobe.extraction import lexicon
 from lexprobe.extraction.accuracy import Accuracy, Stage
 from lexprobe.extraction.averaged import averaged, find_contexts
 from lexprobe.extraction.compounds import corpus_compounds, read_compounds, write_compounds
-from lexprobe.extraction.contextual import PROMPTS
+from lexprobe.extraction.contextual import PROMPTS, Masking
 from lexprobe.extraction.corpus import CorpusLike, as_corpus
-from lexprobe.extraction.fusion import Masking
 from lexprobe.extraction.lexicon import Words, noun_list
 from lexprobe.extraction.outputs import output_file
 from lexprobe.extraction.pairs import with_themselves
@@ -78,10 +77,11 @@ def compare_prompts(
     **options: Unpack[OptionKeywords],
 ) -> list[Stage]:
     """The accuracy of the first substitute: by prompt, by masked noun and by the compound's form."""
-    names = [settings(Masking, {"prompt": name}).prompt for name in prompts or PROMPTS]
+    maskings = [
+        settings(Masking, {"prompt": name, "whole_words": whole_words}) for name in prompts or PROMPTS
+    ]
     accuracy, found = Accuracy(split), read_compounds(Path(compounds))
-    masked_lm = masked_model(model, options)
-    steps = study_prompts(masked_lm, found, noun_list(nouns), names, sample, whole_words=whole_words)
+    steps = study_prompts(masked_model(model, options), found, noun_list(nouns), maskings, sample)
     return accuracy.stages(steps)
 
 

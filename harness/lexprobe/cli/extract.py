@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Context, Option, Typer
 
+import lexprobe
 from lexprobe.cli import options as o
+from lexprobe.cli.printing import chatter_aside
 from lexprobe.errors import LexprobeError
 from lexprobe.options import OptionKeywords
+from lexprobe.progress import print_output
 
 if TYPE_CHECKING:
     from lexprobe.extraction.accuracy import Stage
@@ -47,11 +50,9 @@ def extract(
     ] = "fusion",
     k: Annotated[
         int | None,
-        Option("-k", min=1, help="Neighbours a noun. Default: 3 static, 10 contextual, 12 joined."),
+        Option("-k", min=1, help="Neighbours of each noun. Default: 3 static, 10 contextual, 12 joined."),
     ] = None,
-    weight: Annotated[
-        list[float] | None, Option(help="If joined, one for each --vectors. Default: 1.")
-    ] = None,
+    weight: Annotated[list[float] | None, Option(help="If joined, one per --vectors. Default: 1.")] = None,
     compounds: Annotated[Path | None, Option(help="What `extract compounds` wrote.")] = None,
     prompt: Annotated[str, Option(help="P0 to P8.")] = "P0",
     role: Annotated[list[str] | None, Option(help="The noun to mask: head (default) or modifier.")] = None,
@@ -79,32 +80,32 @@ def extract(
         return
     if out is None:
         raise LexprobeError("name the table of pairs to write, as in --out pairs.tsv.")
-    from lexprobe.api.extract import extract
-
-    extraction = extract(
-        out,
-        model=model,
-        vectors=vectors or [],
-        corpus=_corpus(corpus, column, paragraphs) if corpus else None,
-        compounds=compounds,
-        method=method,
-        k=k,
-        nouns=nouns,
-        adjectives=adjectives,
-        weights=weight or (),
-        masking={
-            "prompt": prompt,
-            "roles": role,
-            "forms": form,
-            "per_noun": per_noun,
-            "whole_words": whole_words,
-        },
-        split=split,
-        device=device,
-        precision=precision,
-        cache=not no_cache,
-        trust_code=trust_code,
-    )
+    masking = {
+        "prompt": prompt,
+        "roles": role,
+        "forms": form,
+        "per_noun": per_noun,
+        "whole_words": whole_words,
+    }
+    with chatter_aside():
+        extraction = lexprobe.extract(
+            out,
+            model=model,
+            vectors=vectors or [],
+            corpus=_corpus(corpus, column, paragraphs) if corpus else None,
+            compounds=compounds,
+            method=method,
+            k=k,
+            nouns=nouns,
+            adjectives=adjectives,
+            weights=weight or (),
+            masking=masking,
+            split=split,
+            device=device,
+            precision=precision,
+            cache=not no_cache,
+            trust_code=trust_code,
+        )
     _print_stages(extraction.stages, as_json)
 
 
@@ -123,11 +124,9 @@ def vectors(
     paragraphs: Paragraphs = None,
 ) -> None:
     """Train static vectors on a corpus."""
-    from lexprobe.api.extract_steps import extract_vectors
-
     sizes = {"dimensions": dimensions, "epochs": epochs, "window": window, "min_count": min_count}
     text = _corpus(corpus, column, paragraphs)
-    extract_vectors(text, out, algorithm=algorithm, seed=seed, threads=threads, **sizes)
+    lexprobe.extract_vectors(text, out, algorithm=algorithm, seed=seed, threads=threads, **sizes)
 
 
 @app.command()
@@ -146,11 +145,11 @@ def averaged(
     trust_code: o.TrustCode = False,
 ) -> None:
     """Write a transformer's vectors for words, averaged over their contexts in a corpus."""
-    from lexprobe.api.extract_steps import extract_averaged
-
     text = _corpus(corpus, column, paragraphs)
     options: OptionKeywords = {"device": device, "precision": precision, "trust_code": trust_code}
-    extract_averaged(model, text, out, layer=layer, contexts=contexts, window=window, words=words, **options)
+    lexprobe.extract_averaged(
+        model, text, out, layer=layer, contexts=contexts, window=window, words=words, **options
+    )
 
 
 @app.command()
@@ -162,9 +161,7 @@ def nouns(
     paragraphs: Paragraphs = None,
 ) -> None:
     """List a corpus's commonest WordNet nouns, for --nouns."""
-    from lexprobe.api.extract_steps import extract_nouns
-
-    extract_nouns(_corpus(corpus, column, paragraphs), out, count=count)
+    lexprobe.extract_nouns(_corpus(corpus, column, paragraphs), out, count=count)
 
 
 @app.command()
@@ -177,9 +174,7 @@ def compounds(
     paragraphs: Paragraphs = None,
 ) -> None:
     """List a corpus's nominal compounds by phrase score, for --compounds."""
-    from lexprobe.api.extract_steps import extract_compounds
-
-    extract_compounds(_corpus(corpus, column, paragraphs), out, nouns=nouns, adjectives=adjectives)
+    lexprobe.extract_compounds(_corpus(corpus, column, paragraphs), out, nouns=nouns, adjectives=adjectives)
 
 
 @app.command()
@@ -197,21 +192,18 @@ def prompts(
     trust_code: o.TrustCode = False,
 ) -> None:
     """Compare the prompts, the masked noun and the compounds' forms by the first substitute's accuracy."""
-    from lexprobe.api.extract_steps import compare_prompts
-
-    options: OptionKeywords = {"device": device, "precision": precision, "trust_code": trust_code}
-    stages = compare_prompts(
-        model, compounds, prompt, sample=sample, whole_words=whole_words, nouns=nouns, split=split, **options
-    )
+    how: OptionKeywords = {"device": device, "precision": precision, "trust_code": trust_code}
+    with chatter_aside():
+        stages = lexprobe.compare_prompts(
+            model, compounds, prompt, sample=sample, whole_words=whole_words, nouns=nouns, split=split, **how
+        )
     _print_stages(stages, as_json)
 
 
 @app.command()
 def synonyms(out: Out, nouns: Nouns = None) -> None:
     """Write WordNet's synonyms. People made them, so a model injected with them is supervised."""
-    from lexprobe.api.extract_steps import extract_synonyms
-
-    extract_synonyms(out, nouns=nouns)
+    lexprobe.extract_synonyms(out, nouns=nouns)
 
 
 @app.command()
@@ -219,9 +211,7 @@ def control(
     relations: Annotated[Path, Argument(metavar="RELATIONS", help="A table of pairs.")], out: Out
 ) -> None:
     """Pair each word of a table with itself, to see what training does without any relation."""
-    from lexprobe.api.extract_steps import extract_control
-
-    extract_control(relations, out)
+    lexprobe.extract_control(relations, out)
 
 
 def _corpus(sources: list[str], column: str, paragraphs: int | None) -> "Corpus":
@@ -233,4 +223,4 @@ def _corpus(sources: list[str], column: str, paragraphs: int | None) -> "Corpus"
 def _print_stages(stages: Sequence["Stage"], as_json: bool) -> None:
     from lexprobe.extraction.accuracy import stage_table
 
-    print(json.dumps([asdict(stage) for stage in stages], indent=2) if as_json else stage_table(stages))
+    print_output(json.dumps(list(map(asdict, stages)), indent=2) if as_json else stage_table(stages))

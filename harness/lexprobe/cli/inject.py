@@ -5,14 +5,15 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+import lexprobe
 from lexprobe.cli import options as o
+from lexprobe.progress import print_output
 
 
 def inject(
     model: Annotated[str, Argument(metavar="MODEL", help="A Hub id, a checkpoint folder or a submission.")],
     relations: Annotated[
-        Path,
-        Argument(metavar="RELATIONS", help="A table with the columns word1, word2 and optionally score."),
+        Path, Argument(metavar="RELATIONS", help="A table: word1, word2 and optionally score.")
     ],
     out: Annotated[Path, Option(help="The new model's folder.")],
     epochs: Annotated[int | None, Option(help="Default: 2.")] = None,
@@ -20,9 +21,7 @@ def inject(
     objective: Annotated[
         Literal["lexfit", "graded"], Option(help="lexfit takes each pair as a yes; graded learns the scores.")
     ] = "lexfit",
-    batch_size: Annotated[
-        int | None, Option(help="Pairs in a step, or words if graded. Default: 256.")
-    ] = None,
+    batch_size: Annotated[int | None, Option(help="Pairs, or words if graded. Default: 256.")] = None,
     learning_rate: Annotated[float | None, Option(help="Default: 5e-5.")] = None,
     embedding_learning_rate: Annotated[
         float | None, Option(help="For the token embeddings. Default: 0, which leaves them as they are.")
@@ -34,9 +33,7 @@ def inject(
     trust_code: o.TrustCode = False,
 ) -> None:
     """Train an encoder on pairs of related words. A stopped run resumes when the command is repeated."""
-    from lexprobe.api.inject import inject
-
-    inject(
+    lexprobe.inject(
         model,
         relations,
         out,
@@ -52,4 +49,4 @@ def inject(
         embedding_learning_rate=embedding_learning_rate,
         train_layers=train_layers,
     )
-    print(f"The injected model is in {out}.")
+    print_output(f"The injected model is in {out}.")

@@ -13,7 +13,7 @@ import cloudpickle
 from distributed import KilledWorker
 
 from lexprobe.cluster.pool import SCHEDULER_LOST, WAKE_SECONDS, Pool
-from lexprobe.cluster.worker import Shipment, serve
+from lexprobe.cluster.worker import PublishedModel, serve
 from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.identity import model_files
 from lexprobe.models.loaded import LoadedModel, Loader
@@ -23,6 +23,11 @@ from lexprobe.user_code import code_files
 T = TypeVar("T")
 
 _PIECE_BYTES = 8 * 2**20
+
+
+class Cluster(Pool):
+    def backend(self, spec: ModelSpec, loader: Loader) -> "ClusterBackend":
+        return ClusterBackend(self, spec, loader)
 
 
 class ClusterBackend:
@@ -82,7 +87,7 @@ class ClusterBackend:
         return self._pool.workers_for(self._name)
 
     def _submit(self, call: Callable[[LoadedModel], object], workers: list[str]) -> Future[bytes]:
-        """Other workers are allowed, so that the call outlives these."""
+        """If these workers are lost, another may take the call."""
         if not self._is_published:
             self._publish()
         client = self._pool.client
@@ -113,8 +118,8 @@ class ClusterBackend:
                 while piece := file.read(_PIECE_BYTES):
                     pieces.append(f"{self._name}/{name}/{len(pieces)}")
                     client.publish_dataset(piece, name=pieces[-1], override=True)
-        shipment = Shipment(self._spec, self._pickled_loader, files)
-        client.publish_dataset(pickle.dumps(shipment), name=self._name)
+        published = PublishedModel(self._spec, self._pickled_loader, files)
+        client.publish_dataset(pickle.dumps(published), name=self._name)
         self._is_published = True
 
 

@@ -2,27 +2,22 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
 
 from lexprobe.errors import LexprobeError, UnavailableError
-from lexprobe.models.backend import BackendMaker
 from lexprobe.models.product_rate import cores
 from lexprobe.options import Options
 
 if TYPE_CHECKING:
     from distributed import LocalCluster
 
-    from lexprobe.cluster.pool import Pool
-
-T = TypeVar("T")
+    from lexprobe.cluster.backend import Cluster
 
 _CONNECT_SECONDS = 10
 _IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
-"""It reaches every process of the terminal, and the client is the one to stop its workers."""
+"""Ctrl-C reaches every process of the terminal, but the client must be the one to stop its workers."""
 _SETTINGS = {
     # A batch of inputs is a task's argument, and a long list of candidates makes it large.
     "distributed.admin.large-graph-warning-threshold": "1GB",
@@ -33,27 +28,15 @@ _SETTINGS = {
 }
 
 
-@dataclass(frozen=True)
-class Cluster:
-    pool: "Pool"
-    backend: BackendMaker
-    """Makes the backend that runs one model's calls on the workers."""
-
-    def map(self, jobs: Sequence[Callable[[], T]]) -> list[T]:
-        """Run a job for each model, several at once. The first error stops them all."""
-        return self.pool.map(jobs)
-
-
 @contextmanager
-def open_cluster(options: Options) -> Iterator[Cluster]:
+def open_cluster(options: Options) -> Iterator["Cluster"]:
     try:
         import cryptography  # noqa: F401 (Dask makes a local cluster's certificates with it)
         import dask.config
         from distributed import Client
         from distributed.utils import silence_logging_cmgr
 
-        from lexprobe.cluster.backend import ClusterBackend
-        from lexprobe.cluster.pool import Pool
+        from lexprobe.cluster.backend import Cluster
     except ImportError as error:
         raise LexprobeError(
             '--workers and --scheduler need Dask. Install it with: pip install "lexprobe[cluster]"'
@@ -69,9 +52,7 @@ def open_cluster(options: Options) -> Iterator[Cluster]:
                 f"no Dask scheduler answered at {target} ({error}). Start one with `dask scheduler`, "
                 "and give the address that it prints, such as tcp://HOST:8786."
             ) from error
-        pool = Pool(client, is_local=bool(options.workers))
-        stack.callback(pool.close)
-        yield Cluster(pool, partial(ClusterBackend, pool))
+        yield stack.enter_context(closing(Cluster(client, is_local=bool(options.workers))))
 
 
 def _local(workers: int) -> "LocalCluster":

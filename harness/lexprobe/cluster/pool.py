@@ -84,14 +84,13 @@ class Pool:
             time.sleep(WAKE_SECONDS)
 
     def release(self, prefix: str) -> None:
-        """Free the workers and the data sets of the models whose names begin so."""
+        """Free the workers and the data sets of the models whose names begin with `prefix`."""
         if self.client.status == "running":
             with suppress(OSError):
                 self._remove([name for name in self._published() if name.startswith(prefix)])
         with self._lock:
-            self._models |= {
-                w: None for w, model in self._models.items() if model and model.startswith(prefix)
-            }
+            freed = [worker for worker, model in self._models.items() if model and model.startswith(prefix)]
+            self._models.update(dict.fromkeys(freed))
 
     def close(self) -> None:
         self._stopped = True
@@ -134,7 +133,7 @@ class Pool:
 
 
 def _living_workers(dask_scheduler: Scheduler) -> list[str]:
-    """It also offers them the tasks that lost all their workers. Dask doesn't, when a new one joins."""
+    """Also reschedules the tasks whose workers were all lost. Dask doesn't when a new worker joins."""
     stranded = [task.key for task in dask_scheduler.unrunnable if task.loose_restrictions]
     dask_scheduler.transitions(dict.fromkeys(stranded, "processing"), "lexprobe")
     return list(dask_scheduler.workers)

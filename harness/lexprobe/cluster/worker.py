@@ -22,7 +22,7 @@ from lexprobe.models.spec import ModelSpec
 
 
 @dataclass(frozen=True)
-class Shipment:
+class PublishedModel:
     """What a worker needs to load a model. It waits on the scheduler as a data set."""
 
     spec: ModelSpec
@@ -32,47 +32,47 @@ class Shipment:
 
 
 @dataclass
-class HostedModel:
+class ServedModel:
     name: str
-    """That of its shipment's data set."""
+    """The name of its data set on the scheduler."""
 
     @cached_property
     def model(self) -> LoadedModel:
-        shipment: Shipment = pickle.loads(get_client().get_dataset(self.name))
-        spec = self._unpack(shipment) if shipment.files else shipment.spec
+        published: PublishedModel = pickle.loads(get_client().get_dataset(self.name))
+        spec = self._fetch_files(published) if published.files else published.spec
         # Dask gives each process one thread for arithmetic. Here one call at a time has all of the worker's.
         threads = get_worker().state.nthreads
         os.environ["OMP_NUM_THREADS"] = str(threads)
         if spec.is_checkpoint:
             import torch
 
-            from lexprobe.models.transformer.devices import own_device
+            from lexprobe.models.transformer.devices import worker_device
 
             torch.set_num_threads(threads)
-            device = own_device(spec.options.device, _host(get_worker()).rank)
+            device = worker_device(spec.options.device, _state(get_worker()).rank)
             spec = replace(spec, options=replace(spec.options, device=device))
         threadpool_limits(threads)
-        model: LoadedModel = pickle.loads(shipment.pickled_loader)(spec)
+        model: LoadedModel = pickle.loads(published.pickled_loader)(spec)
         return model
 
-    def _unpack(self, shipment: Shipment) -> ModelSpec:
-        """The files are deleted when this object is."""
+    def _fetch_files(self, published: PublishedModel) -> ModelSpec:
+        # The folder is deleted when this object is.
         self._folder = TemporaryDirectory(prefix="lexprobe-", dir=get_worker().local_directory)
-        for name, pieces in shipment.files.items():
+        for name, pieces in published.files.items():
             path = Path(self._folder.name, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("wb") as file:
                 file.writelines(get_client().get_dataset(piece) for piece in pieces)
-        spec = shipment.spec
+        spec = published.spec
         found = locate(Path(spec.source).name, Path(self._folder.name), spec.revision)  # It checks the hash.
         return replace(spec, source=found.source)
 
 
 @dataclass
-class Host:
+class WorkerState:
     """A worker's models: one for each client, so that two runs can share it."""
 
-    models: dict[str, HostedModel] = field(default_factory=dict)
+    models: dict[str, ServedModel] = field(default_factory=dict)
     busy: threading.Lock = field(default_factory=threading.Lock)
     rank_lock: BaseFileLock | None = None
 
@@ -90,21 +90,21 @@ class Host:
 
 def serve(client: str, name: str, call: Callable[[LoadedModel], object]) -> bytes:
     """Pickled here, since Dask would look through a long list entry by entry, and turn lists into tuples."""
-    host = _host(get_worker())
-    with host.busy:
-        hosted = host.models.get(client)
-        if hosted is None or hosted.name != name:
-            hosted = host.models[client] = HostedModel(name)
-        return pickle.dumps(call(hosted.model))
+    state = _state(get_worker())
+    with state.busy:
+        served = state.models.get(client)
+        if served is None or served.name != name:
+            served = state.models[client] = ServedModel(name)
+        return pickle.dumps(call(served.model))
 
 
 def unload(names: Collection[str], dask_worker: Worker) -> None:
-    models = _host(dask_worker).models
-    for client, hosted in list(models.items()):
-        if hosted.name in names:
+    models = _state(dask_worker).models
+    for client, served in list(models.items()):
+        if served.name in names:
             del models[client]
 
 
-def _host(worker: Worker) -> Host:
-    host: Host = worker.extensions.setdefault("lexprobe", Host())
-    return host
+def _state(worker: Worker) -> WorkerState:
+    state: WorkerState = worker.extensions.setdefault("lexprobe", WorkerState())
+    return state

@@ -45,9 +45,7 @@ class Accuracy:
 
     def _stage(self, name: str, relations: Sequence[Relation]) -> Stage:
         pairs = [(r.word1, r.word2) if r.word1 in self._gold else (r.word2, r.word1) for r in relations]
-        right = [
-            other in self._gold[word] for word, other in pairs if word in self._gold and other in self._nouns
-        ]
+        right = [b in self._gold[a] for a, b in pairs if a in self._gold and b in self._nouns]
         return Stage(name, len(relations), len(right), sum(right) / len(right) if right else None)
 
 

@@ -1,9 +1,9 @@
 """A transformer's word vectors, averaged over short contexts from a corpus."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,7 @@ _PARAGRAPHS_APART = 50
 _WORDS_AT_ONCE = 1024
 
 
-@dataclass(frozen=True)
-class Occurrence:
+class Occurrence(NamedTuple):
     text: str
     span: tuple[int, int]
 
@@ -47,9 +46,7 @@ def find_contexts(
         if not wanted:
             break
     if alone := [word for word, occurrences in found.items() if not occurrences]:
-        notice(
-            f"{len(alone):,} words have no context in the corpus and are read alone, such as {alone[0]!r}."
-        )
+        notice(f"{len(alone):,} words have no context and are read alone, such as {alone[0]!r}.")
     return {word: found[lower(word)] or [Occurrence(word, (0, len(word)))] for word in words}
 
 
@@ -66,8 +63,7 @@ def averaged(model: CachedModel, contexts: Mapping[str, Sequence[Occurrence]], l
 
 
 def _means(by_word: Sequence[Sequence[Occurrence]], layer: int, model: LoadedModel) -> Floats:
-    occurrences = list(chain.from_iterable(by_word))
-    texts, spans = [each.text for each in occurrences], [each.span for each in occurrences]
+    texts, spans = zip(*chain.from_iterable(by_word), strict=True)
     [vectors] = model.embed_spans(texts, spans, [layer])
     ends = np.cumsum(list(map(len, by_word)))
     return np.stack([rows.mean(axis=0) for rows in np.split(vectors, ends[:-1])])

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from lexprobe.errors import LexprobeError
 from lexprobe.extraction import lexicon
@@ -51,15 +51,15 @@ def find_compounds(
 ) -> list[Compound]:
     """Best first. The score is (count - discount) x tokens / (the first word's count x the last word's)."""
     noun_set = frozenset(nouns)
-    openers = noun_set.union(adjectives)
+    first_words = noun_set.union(adjectives)
     counts: Counter[str] = Counter()
     together: Counter[str] = Counter()
     total = 0
     for paragraph in paragraphs:
         tokens = tokenise(paragraph)
         total += len(tokens)
-        counts.update(filter(openers.__contains__, tokens))
-        together.update(_candidates(tokens, noun_set, openers))
+        counts.update(filter(first_words.__contains__, tokens))
+        together.update(_candidates(tokens, noun_set, first_words))
     compounds = []
     for text, count in together.items():
         if count >= min_count:
@@ -74,13 +74,13 @@ def best_score_first(compound: Compound) -> tuple[float, tuple[str, ...]]:
     return -compound.score, compound.words
 
 
-def _candidates(tokens: Sequence[str], nouns: frozenset[str], openers: frozenset[str]) -> Iterator[str]:
+def _candidates(tokens: Sequence[str], nouns: frozenset[str], first_words: frozenset[str]) -> Iterator[str]:
     for at in [at for at, token in enumerate(tokens) if token in nouns and at]:
         before = tokens[at - 1]
         if before in PREPOSITIONS:
             if at > 1 and tokens[at - 2] in nouns:
                 yield f"{tokens[at - 2]} {before} {tokens[at]}"
-        elif before in openers:
+        elif before in first_words:
             yield f"{before} {tokens[at]}"
 
 
@@ -91,11 +91,11 @@ def write_compounds(path: Path, compounds: Iterable[Compound]) -> None:
 def read_compounds(path: Path) -> list[Compound]:
     rows = read_table(path, _COLUMNS)
     scores = read_numbers(path, {line: score for line, (_, _, score) in rows})
-    forms = {form: form for form in get_args(Form)}
+    forms = get_args(Form)
     compounds = []
     for line, (text, form, _) in rows:
         words = tuple(text.split())
         if form not in forms or len(words) != form.count("-") + 1:
             raise fault(path, line, f"{excerpt(text)} needs the form that fits it, of {', '.join(forms)}.")
-        compounds.append(Compound(words, forms[form], scores[line]))
+        compounds.append(Compound(words, cast(Form, form), scores[line]))
     return compounds

@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from pydantic import Field, PositiveInt
+
 from lexprobe.english import article
 from lexprobe.extraction.compounds import Compound, Form, Role, best_score_first
 from lexprobe.extraction.pairs import Neighbours
 from lexprobe.methods.whole_words import rank_candidates
 from lexprobe.protocols import MASK, Model, Ranking, best_first
+from lexprobe.records import Record
 
 Prompt = Literal["P0", "P1", "P2", "P3", "P4", "P5", "P6", "P7", "P8"]
 PROMPTS: dict[Prompt, str] = {
@@ -25,6 +28,20 @@ PROMPTS: dict[Prompt, str] = {
 }
 _ENTRIES_SEARCHED = 100
 _PROMPTS_AT_ONCE = 4096
+
+
+class Masking(Record):
+    """Which nouns of which compounds a masked LM is asked to replace, and how."""
+
+    prompt: Prompt = "P0"
+    roles: tuple[Role, ...] = Field(("head",), min_length=1)
+    forms: tuple[Form, ...] = Field(get_args(Form), min_length=1)
+    per_noun: PositiveInt = 3
+    """Compounds for each noun."""
+    substitutes: PositiveInt = 10
+    """Substitutes for each compound."""
+    whole_words: bool = False
+    """Let nouns of several tokens compete too, at the cost of many passes in place of one."""
 
 
 @dataclass(frozen=True)
@@ -47,18 +64,19 @@ class Target:
         return PROMPTS[name].format(term=term, masked=masked, a_term=a_term, a_masked=a_masked)
 
 
-def choose_targets(
-    compounds: Iterable[Compound],
-    nouns: Collection[str],
-    per_noun: int,
-    roles: Sequence[Role] = ("head",),
-    forms: Collection[Form] = get_args(Form),
-) -> list[Target]:
+def contextual_neighbours(
+    model: Model, compounds: Iterable[Compound], nouns: Sequence[str], masking: Masking, k: int
+) -> Neighbours:
+    targets = choose_targets(compounds, nouns, masking)
+    return comb_sum(targets, substitutes(model, targets, nouns, masking), k)
+
+
+def choose_targets(compounds: Iterable[Compound], nouns: Collection[str], masking: Masking) -> list[Target]:
     """Each noun's best compounds."""
-    room = dict.fromkeys(nouns, per_noun)
+    room = dict.fromkeys(nouns, masking.per_noun)
     targets = []
-    for compound in sorted((c for c in compounds if c.form in forms), key=best_score_first):
-        for role in sorted(roles):
+    for compound in sorted((c for c in compounds if c.form in masking.forms), key=best_score_first):
+        for role in sorted(masking.roles):
             place = compound.place(role)
             if place is not None and room.get(compound.words[place]):
                 room[compound.words[place]] -= 1
@@ -67,24 +85,15 @@ def choose_targets(
 
 
 def substitutes(
-    model: Model,
-    targets: Sequence[Target],
-    nouns: Sequence[str],
-    prompt: Prompt,
-    k: int,
-    *,
-    whole_words: bool,
+    model: Model, targets: Sequence[Target], nouns: Sequence[str], masking: Masking
 ) -> list[Ranking]:
-    """Per target, the likeliest `nouns` that aren't in its compound.
-
-    With `whole_words`, nouns of several tokens compete too, at the cost of many passes for one.
-    """
-    prompts = [target.prompt(prompt) for target in targets]
-    allowed = set(nouns)
+    """Per target, the likeliest `nouns` that aren't in its compound."""
+    prompts = [target.prompt(masking.prompt) for target in targets]
+    allowed, k = set(nouns), masking.substitutes
     found: list[Ranking] = []
     for start in range(0, len(targets), _PROMPTS_AT_ONCE):
         some = prompts[start : start + _PROMPTS_AT_ONCE]
-        if whole_words:  # Up to three of the best are the compound's own words.
+        if masking.whole_words:  # Up to three of the best are the compound's own words.
             rankings = rank_candidates(model, some, sorted(allowed), k + 3)
         else:
             rankings = model.fill_mask(some, max(_ENTRIES_SEARCHED, 10 * k))

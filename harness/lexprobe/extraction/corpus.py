@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lexprobe import words
 from lexprobe.errors import LexprobeError
-from lexprobe.extraction.corpus_files import READ_ERRORS, local_texts
+from lexprobe.extraction.corpus_files import DEFAULT_COLUMN, READ_ERRORS, local_texts
 from lexprobe.progress import progress
 
 _MARKUP = re.compile(r"</?(?:doc|br)\b[^<>]*>|formula_\d+")
@@ -28,7 +28,7 @@ class Corpus:
     """Files (compressed or not) and folders of them, or one Hub data set as ID or ID:CONFIG."""
 
     sources: Sequence[str | Path]
-    column: str = "text"
+    column: str = DEFAULT_COLUMN
     """Where a data set, a table or a file of JSON lines has its text."""
     limit: int | None = None
     """Stop after this many paragraphs."""

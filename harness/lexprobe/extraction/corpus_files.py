@@ -20,6 +20,7 @@ from lexprobe.errors import LexprobeError
 from lexprobe.inputs.text import decoded
 from lexprobe.progress import notice
 
+DEFAULT_COLUMN = "text"
 READ_ERRORS = (OSError, ValueError, EOFError, csv.Error, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 
 _CONTROL = re.compile(r"[\x00-\x06]")
@@ -46,8 +47,8 @@ def local_texts(sources: Sequence[Path], column: str) -> Iterator[str]:
             ) from error
     if refused := [name for name in skipped if name in sources or not has_text]:
         raise LexprobeError(
-            f"can't read the corpus {refused[0]}: it is not text, or JSON lines with the key {column!r}. "
-            "Convert it, or name its key with --column."
+            f"can't read the corpus {refused[0]}: it is not text, or a table or JSON lines with {column!r}. "
+            "Convert it, or name the column or key with --column."
         )
     if skipped:
         notice(f"Left out of the corpus, as not text: {len(skipped):,} of its files, such as {skipped[0]}.")
@@ -90,8 +91,11 @@ def _texts(name: Path, binary: IO[bytes], column: str) -> Iterable[str] | None:
     if {".json", ".jsonl"}.intersection(name.suffixes):
         return None
     for suffix, delimiter in _DELIMITERS.items():
-        if suffix in name.suffixes and column in next(csv.reader([first_line], delimiter=delimiter)):
-            return (row[column] or "" for row in csv.DictReader(file, delimiter=delimiter))
+        if suffix in name.suffixes:
+            if column in next(csv.reader([first_line], delimiter=delimiter)):
+                return (row[column] or "" for row in csv.DictReader(file, delimiter=delimiter))
+            if column != DEFAULT_COLUMN:  # The user named it, so reading every column would be wrong.
+                return None
     return file
 
 

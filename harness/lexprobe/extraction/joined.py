@@ -17,9 +17,9 @@ from lexprobe.protocols import FillsMask, Floats, Model, best_first
 
 JOINED_K = 12
 SHORTLIST = 100
-CROWD = 10
-CROWD_PENALTY = 0.5
-"""Times a noun's mean score with its CROWD nearest, since some nouns are near everything."""
+HUB_K = 10
+HUB_PENALTY = 0.5
+"""Times a noun's mean score with its HUB_K nearest, since some nouns (hubs) are near everything."""
 RARITY_PENALTY = 0.04
 """For each tenfold rise in a noun's rank by frequency."""
 HEAD_BONUS = 0.12
@@ -41,7 +41,7 @@ def joined_steps(
     shortlists = _shortlists(model, weighted, sorted(nouns), max(SHORTLIST, k))
     rarity = _rarity(spaces, nouns)
     penalties = {
-        noun: CROWD_PENALTY * fmean(score for _, score in ranking[:CROWD]) + RARITY_PENALTY * rarity[noun]
+        noun: HUB_PENALTY * fmean(score for _, score in ranking[:HUB_K]) + RARITY_PENALTY * rarity[noun]
         for noun, ranking in shortlists.items()
     }
 

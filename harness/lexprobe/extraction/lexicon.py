@@ -68,9 +68,8 @@ def synonyms(nouns: Collection[str]) -> list[Relation]:
     """Each two `nouns` that share a synset. A model trained on these manual pairs is supervised."""
     allowed, wordnet = set(nouns), _wordnet()
     synsets = (sorted(allowed.intersection(s.lemma_names())) for n in nouns for s in wordnet.synsets(n, "n"))
-    return [
-        Relation(*pair) for pair in sorted({pair for words in synsets for pair in combinations(words, 2)})
-    ]
+    pairs = {pair for words in synsets for pair in combinations(words, 2)}
+    return [Relation(*pair) for pair in sorted(pairs)]
 
 
 def _wordnet(otherwise: str = "") -> Any:

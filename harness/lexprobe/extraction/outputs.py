@@ -13,10 +13,10 @@ from lexprobe.progress import notice
 
 @contextmanager
 def output_file(out: str | Path, inputs: Iterable[object]) -> Iterator[Path]:
-    """A draft for the block to write. Whatever would stop it from becoming `out` is refused at the start."""
+    """Yield a draft that becomes `out`. A bad `out` is refused before any work is done."""
     out = Path(out)
-    if out.is_dir():
-        raise LexprobeError(f"{out} is a folder. Give --out a file's name.")
+    if out.exists() and not out.is_file():
+        raise LexprobeError(f"{out} is a folder or a device. Give --out a file's name.")
     paths = [Path(source).resolve() for source in inputs if isinstance(source, str | Path)]
     if out.exists() and any(out.resolve().is_relative_to(path) for path in paths):
         raise LexprobeError(f"{out} is an input of this command. Choose another --out.")

@@ -4,67 +4,50 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import write_atomically
-from lexprobe.injection.packing import fastest_forward
+from lexprobe.injection.packing import WHOLE_ONLY, fastest_forward, padded
 from lexprobe.models.spec import ModelSpec
 from lexprobe.models.transformer.causal import CausalLM
 from lexprobe.models.transformer.checkpoints import Checkpoint, explaining_errors, read_checkpoint
 from lexprobe.models.transformer.devices import pick_device
 from lexprobe.models.transformer.layers import layer_stack
 from lexprobe.models.transformer.model import longest_input
+from lexprobe.models.transformer.soundness import CHECK_TEXTS
 from lexprobe.models.transformer.tokens import Tokens
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
-_CHECK_TEXTS = [
-    "a robin is a bird",
-    "the oak is a tree",
-    "ice cream",
-    "a musical instrument such as a guitar",
-]
-_WHOLE_ONLY = "this model can be trained only as a whole. Leave out --train-layers."
-
 
 class TrainableEncoder(ABC):
     reading: Literal["word", "sentence"]
+    _prefix = ""
 
     def __init__(
-        self,
-        whole: nn.Module,
-        body: PreTrainedModel,
-        tokenizer: PreTrainedTokenizerBase,
-        layer: int | None,
-        prefix: str,
+        self, whole: nn.Module, body: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, layer: int | None
     ) -> None:
         """`whole` is what is saved. `body` is its transformer, read at `layer` or else at its top."""
         # Without dropout a step is quicker, and a resumed run needs no random state.
         self.whole, self.body = whole.eval(), body
         self._tokens = Tokens(tokenizer, longest_input(body), causal=False)
-        self._prefix = prefix
-        self._encoded: dict[str, tuple[list[int], list[int]]] = {}
-        """For each word, its token ids and which of them are special."""
-        self._sample = self._tokens.encode(_CHECK_TEXTS)["input_ids"]
-        forward = fastest_forward(body, layer, self._sample)
-        if forward is None:
-            raise LexprobeError(_WHOLE_ONLY)
-        self._forward = forward
+        self._ids: dict[str, list[int]] = {}
+        self._is_special: dict[str, list[int]] = {}
+        self._sample = self._tokens.encode(CHECK_TEXTS)["input_ids"]
+        self._forward = fastest_forward(body, layer, self._sample)
 
     def prepare(self, words: Sequence[str]) -> set[str]:
         """Tokenise the words that will be encoded. Returns those that the model can't spell."""
-        encoded = self._tokens.encode(
-            [self._prefix + word for word in words], return_special_tokens_mask=True
-        )
-        tokenised = zip(encoded["input_ids"], encoded["special_tokens_mask"], strict=True)
-        self._encoded.update(zip(words, tokenised, strict=True))
+        texts = [self._prefix + word for word in words]
+        encoded = self._tokens.encode(texts, return_special_tokens_mask=True)
+        self._ids.update(zip(words, encoded["input_ids"], strict=True))
+        self._is_special.update(zip(words, encoded["special_tokens_mask"], strict=True))
         bare = self._tokens.encode(words, add_special_tokens=False)["input_ids"]
         return {word for word, ids in zip(words, bare, strict=True) if set(ids) <= {self._tokens.unknown}}
 
@@ -82,10 +65,7 @@ class TrainableEncoder(ABC):
     def _pool(self, states: Tensor, words: Sequence[str]) -> Tensor: ...
 
     def _states(self, words: Sequence[str]) -> Tensor:
-        return self._forward([self._encoded[word][0] for word in words])
-
-    def _padded(self, rows: Sequence[Sequence[int]]) -> Tensor:
-        return pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(self.body.device)
+        return self._forward([self._ids[word] for word in words])
 
 
 class WordMeanEncoder(TrainableEncoder):
@@ -95,13 +75,8 @@ class WordMeanEncoder(TrainableEncoder):
 
     def __init__(self, checkpoint: Checkpoint, layer: int | None) -> None:
         self._pretrained, self._layer = checkpoint.module, layer
-        super().__init__(
-            checkpoint.module,
-            cast(PreTrainedModel, checkpoint.module.base_model),
-            checkpoint.tokenizer,
-            layer,
-            "",
-        )
+        body = cast(PreTrainedModel, checkpoint.module.base_model)
+        super().__init__(checkpoint.module, body, checkpoint.tokenizer, layer)
 
     def save(self, folder: Path) -> None:
         """With a head if it came with one. sentence-transformers reads the vector that was trained."""
@@ -109,8 +84,9 @@ class WordMeanEncoder(TrainableEncoder):
         self._pretrained.save_pretrained(folder)
         tokenizer.save_pretrained(folder)
         # Weights of 0 keep the special tokens out of the mean.
-        special = set(tokenizer.all_special_tokens) - {tokenizer.unk_token}
+        weights = dict.fromkeys(sorted(set(tokenizer.all_special_tokens) - {tokenizer.unk_token}), 0)
         vocabulary = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
+        width = self.body.config.hidden_size
         stages = {"": "Transformer", "1_WordWeights": "WordWeights", "2_Pooling": "Pooling"}
         files = {
             "modules.json": [
@@ -118,19 +94,13 @@ class WordMeanEncoder(TrainableEncoder):
                 for at, (path, kind) in enumerate(stages.items())
             ],
             "sentence_bert_config.json": self._layer_settings(),
-            "1_WordWeights/config.json": {
-                "vocab": vocabulary,
-                "word_weights": dict.fromkeys(sorted(special), 0),
-            },
-            "2_Pooling/config.json": {
-                "embedding_dimension": self.body.config.hidden_size,
-                "pooling_mode": "mean",
-            },
+            "1_WordWeights/config.json": {"vocab": vocabulary, "word_weights": weights},
+            "2_Pooling/config.json": {"embedding_dimension": width, "pooling_mode": "mean"},
         }
         for name, content in files.items():
             write_atomically(folder / name, json.dumps(content))
 
-    def _layer_settings(self) -> dict[str, Any]:
+    def _layer_settings(self) -> dict[str, object]:
         """How sentence-transformers is to reach the trained layer."""
         if self._layer is None:
             return {"config_kwargs": {}}
@@ -141,8 +111,8 @@ class WordMeanEncoder(TrainableEncoder):
         return {"modality_config": {"text": output}, "module_output_name": "token_embeddings"}
 
     def _pool(self, states: Tensor, words: Sequence[str]) -> Tensor:
-        counted = self._padded([[not is_special for is_special in self._encoded[word][1]] for word in words])
-        return (states * counted[..., None]).sum(dim=1)
+        counted = padded([[not is_special for is_special in self._is_special[word]] for word in words])
+        return (states * counted.to(states.device)[..., None]).sum(dim=1)
 
 
 class PooledEncoder(TrainableEncoder):
@@ -151,7 +121,7 @@ class PooledEncoder(TrainableEncoder):
     reading = "sentence"
 
     def __init__(self, model: "SentenceTransformer", source: str) -> None:
-        from lexprobe.models.transformer.sentence import CHECK_TEXTS, default_prompt, prompt_features
+        from lexprobe.models.transformer.sentence import default_prompt, prompt_features
 
         refusal = LexprobeError(
             f"{source} can't be trained: it isn't one transformer followed by pooling of its last layer. "
@@ -160,8 +130,9 @@ class PooledEncoder(TrainableEncoder):
         body = getattr(model[0], "auto_model", None)
         if not isinstance(body, PreTrainedModel):
             raise refusal
-        super().__init__(model, body, model.tokenizer, None, default_prompt(model))
-        self._model, self._prompt_features = model, prompt_features(model, self._prefix)
+        super().__init__(model, body, model.tokenizer, None)
+        self._model, self._prefix = model, default_prompt(model)
+        self._prompt_features = prompt_features(model, self._prefix)
         self.prepare(CHECK_TEXTS)
         with torch.no_grad():
             scored = model.encode(CHECK_TEXTS, convert_to_tensor=True, show_progress_bar=False)
@@ -176,9 +147,9 @@ class PooledEncoder(TrainableEncoder):
         self._model.save(str(folder), create_model_card=False)
 
     def _pool(self, states: Tensor, words: Sequence[str]) -> Tensor:
-        ids = [self._encoded[word][0] for word in words]
-        mask = self._padded([[1] * len(row) for row in ids])
-        features = {"token_embeddings": states, "input_ids": self._padded(ids), "attention_mask": mask}
+        rows = [self._ids[word] for word in words]
+        ids, mask = padded(rows).to(states.device), padded([[1] * len(row) for row in rows]).to(states.device)
+        features = {"token_embeddings": states, "input_ids": ids, "attention_mask": mask}
         features |= self._prompt_features
         for module in list(self._model)[1:]:
             features = module(features)
@@ -195,12 +166,10 @@ def load_encoder(spec: ModelSpec, train_layers: int | None = None) -> TrainableE
         layer = None if train_layers == depth else train_layers
         if not isinstance(found, Checkpoint):
             if layer:
-                raise LexprobeError(_WHOLE_ONLY)
+                raise LexprobeError(WHOLE_ONLY)
             return PooledEncoder(found, spec.source)
         if found.kind is CausalLM:
-            raise LexprobeError(
-                f"{spec.source} is not an encoder. Injection takes BERT's kin and sentence encoders."
-            )
+            raise LexprobeError(f"{spec.source} is not an encoder. Give a masked LM or a sentence encoder.")
         if layer and layer > depth:
             raise LexprobeError(f"the model has {depth} layers, so --train-layers can't be {layer}.")
         return WordMeanEncoder(found, layer)

@@ -41,9 +41,8 @@ class GradedLoss(nn.Module):
     def epoch(self, random: Random, batch_size: int) -> list[tuple[list[int], int]]:
         """Every word once. Each batch has a seed for its sample of negatives."""
         order = random.sample(range(len(self._words)), len(self._words))
-        return [
-            (order[at : at + batch_size], random.getrandbits(32)) for at in range(0, len(order), batch_size)
-        ]
+        starts = range(0, len(order), batch_size)
+        return [(order[start : start + batch_size], random.getrandbits(32)) for start in starts]
 
     def loss(self, batch: tuple[list[int], int], encode: Encode) -> Tensor:
         rows, seed = batch

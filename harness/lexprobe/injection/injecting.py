@@ -1,5 +1,6 @@
 """Injecting a table of related words into an encoder."""
 
+import glob
 import json
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from lexprobe.injection.encoder import TrainableEncoder
 
 TRAINER_VERSION = 2
-"""Raise it when a recipe would give other weights, so that none built before are taken for its result."""
+"""Raise it when a recipe would give other weights, so that older weights and checkpoints aren't reused."""
 
 
 def recipe_identity(base_revision: str | None, pairs: Sequence[Relation], recipe: Recipe) -> str:
@@ -56,7 +57,7 @@ def inject(
     if _is_built(out, identity):
         notice(f"{out} already holds this model.")
         return
-    checkpoint = out.with_name(f".{out.name}.{identity}.checkpoint")
+    checkpoint = out.with_name(f".{out.name}.{identity}.{TRAINER_VERSION}.checkpoint")
     # Entered before training, so that a place which can't be written to costs no time.
     with drafting(out) as draft:
         encoder = _trained(spec, pairs, relations, recipe, checkpoint)
@@ -76,7 +77,8 @@ def inject(
             if out.exists():
                 out.rmdir()
             draft.rename(out)
-    checkpoint.unlink(missing_ok=True)
+    for leftover in out.parent.glob(f".{glob.escape(out.name)}.{identity}*.checkpoint"):
+        leftover.unlink(missing_ok=True)
 
 
 def _trained_pairs(pairs: Sequence[Relation], recipe: Recipe) -> list[Relation]:
@@ -96,7 +98,7 @@ def _trained(
     if recipe.embedding_learning_rate and pick_device(spec.options.device).type == "mps":
         # SparseAdam needs sparse_mask, for which torch 2.9 has no MPS kernel.
         notice("Token embeddings can't be trained on MPS, so this runs on the processor.")
-        spec = replace(spec, options=Options(device="cpu", trust_code=spec.options.trust_code))
+        spec = replace(spec, options=replace(spec.options, device="cpu"))
     encoder = load_encoder(spec, recipe.train_layers)
     usable = _spellable(pairs, encoder, relations)
     objective = RankingLoss(usable) if recipe.objective == "lexfit" else GradedLoss(usable, encoder)
@@ -116,15 +118,13 @@ def _is_built(out: Path, identity: str) -> bool:
     if record.get("identity") != identity:
         raise LexprobeError(f"{out} exists and isn't this model. {advice}")
     if record.get("trainer") != TRAINER_VERSION:
-        # It may have no checksums, so loading it is the one proof to be had.
+        # It may have no checksums, so loading it is the only check.
         load(ModelSpec("folder", str(out)))
         notice(f"Another version of lexprobe built {out}. Remove it to have this version build it.")
         return True
     for name, checksum in record["files"].items():
         if not (out / name).is_file() or file_digest(out / name) != checksum:
-            raise LexprobeError(
-                f"{out} held this model, but its {name} has since been changed or damaged. {advice}"
-            )
+            raise LexprobeError(f"in {out}, {name} has since been changed or damaged. {advice}")
     return True
 
 
@@ -133,11 +133,7 @@ def _spellable(pairs: Sequence[Relation], encoder: "TrainableEncoder", path: Pat
     unknown = encoder.prepare(words) if words else set()
     usable = [pair for pair in pairs if not unknown & {pair.word1, pair.word2}]
     if unknown:
-        notice(
-            f"{len(pairs) - len(usable)} pairs are left out: the model can't spell {min(unknown)!r}, for one."
-        )
+        notice(f"Left out {len(pairs) - len(usable)} pairs with unknown words, such as {min(unknown)!r}.")
     if len(usable) < 2:
-        raise LexprobeError(
-            f"{path} has {len(usable)} usable pairs. Training sets pairs against each other: add more."
-        )
+        raise LexprobeError(f"{path} has {len(usable)} usable pairs, and training needs two. Add more.")
     return usable

@@ -14,12 +14,14 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
+from lexprobe.errors import LexprobeError
 from lexprobe.models.transformer.layers import layer_stack, states_at
 
 TokenIds = Sequence[Sequence[int]]
 Forward = Callable[[TokenIds], Tensor]
 """Gives one layer's states as (text, token, dimension). States past a text's end mean nothing."""
 
+WHOLE_ONLY = "this model can be trained only as a whole. Leave out --train-layers."
 _ROW = 32
 
 
@@ -44,9 +46,13 @@ def _padding(model: PreTrainedModel) -> int:
     return getattr(model.config, "pad_token_id", None) or 0
 
 
+def padded(rows: TokenIds, padding: int = 0) -> Tensor:
+    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=padding)
+
+
 def _padded_ids(model: PreTrainedModel, texts: TokenIds) -> tuple[Tensor, Tensor]:
-    padding = _padding(model)
-    ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True, padding_value=padding)
+    """The ids, and which of them are not padding."""
+    ids = padded(texts, _padding(model))
     return ids, torch.arange(ids.shape[1]) < torch.tensor([len(text) for text in texts])[:, None]
 
 
@@ -83,17 +89,16 @@ def packed_forward(model: PreTrainedModel, layer: int | None, first_position: in
     return torch.nn.functional.embedding(slots.to(model.device), states.flatten(0, 1))
 
 
-def fastest_forward(model: PreTrainedModel, layer: int | None, sample: TokenIds) -> Forward | None:
+def fastest_forward(model: PreTrainedModel, layer: int | None, sample: TokenIds) -> Forward:
     """The quickest pass that gives the library's own states on `sample`, at `layer` or else at the top."""
-    padded = partial(padded_forward, model, layer)
     # RoBERTa and its kin count positions from the one after the padding's id.
-    passes = [*(partial(packed_forward, model, layer, first) for first in (0, _padding(model) + 1)), padded]
+    packed = [partial(packed_forward, model, layer, first) for first in (0, _padding(model) + 1)]
     ids, real = (each.to(model.device) for each in _padded_ids(model, sample))
     with torch.no_grad():
         output = model(ids, attention_mask=real.long(), output_hidden_states=True)
         expected = output[0] if layer is None else output.hidden_states[layer]
-        for forward in passes:
+        for forward in [*packed, partial(padded_forward, model, layer)]:
             with suppress(TypeError, ValueError, RuntimeError, IndexError):
                 if torch.allclose(forward(sample)[real], expected[real], atol=1e-3):
                     return forward
-    return None
+    raise LexprobeError(WHOLE_ONLY)

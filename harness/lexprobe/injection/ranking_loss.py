@@ -61,16 +61,13 @@ class RankingLoss(nn.Module):
         words = list(dict.fromkeys(word for _, pair in batch for word in pair))
         place = {word: index for index, word in enumerate(words)}
         groups, firsts, seconds = torch.tensor([(group, place[a], place[b]) for group, (a, b) in batch]).T
-        links = [
-            (place[word], place[other]) for word in words for other in self._partners[word] & place.keys()
-        ]
+        links = [(place[a], place[b]) for a in words for b in self._partners[a] & place.keys()]
         related = torch.zeros(len(words), len(words), dtype=torch.bool)
         related[tuple(torch.tensor(links).T)] = True
-        spared = (related[firsts][:, seconds] | (groups[:, None] == groups)).fill_diagonal_(False)
+        excluded = (related[firsts][:, seconds] | (groups[:, None] == groups)).fill_diagonal_(False)
 
         vectors = encode(words)
-        logits = (SCALE * vectors[firsts] @ vectors[seconds].T).masked_fill(
-            spared.to(vectors.device), -torch.inf
-        )
+        logits = SCALE * vectors[firsts] @ vectors[seconds].T
+        logits = logits.masked_fill(excluded.to(vectors.device), -torch.inf)
         answers = torch.arange(len(batch), device=vectors.device)
         return (cross_entropy(logits, answers) + cross_entropy(logits.T, answers)) / 2

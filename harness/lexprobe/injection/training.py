@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from pickle import UnpicklingError
 from random import Random
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -18,22 +18,24 @@ from lexprobe.injection.ranking_loss import Encode
 from lexprobe.progress import notice, progress
 from lexprobe.records import Recipe
 
+Batch = TypeVar("Batch")
+
 CHECKPOINT_SECONDS = 180
 _WARM_UP = 0.1
-_RARE_BETAS = (0.5, 0.9)
+_EMBEDDING_BETAS = (0.5, 0.9)
 """A row of the embedding table may be updated once an epoch, so a long memory of its gradient would lag."""
 
 
-class Objective(Protocol):
+class Objective(Protocol[Batch]):
     """A torch module, whose state goes into a checkpoint."""
 
-    def epoch(self, random: Random, batch_size: int) -> Sequence[Any]:
+    def epoch(self, random: Random, batch_size: int) -> Sequence[Batch]:
         """The batches of one epoch. Every epoch has as many."""
 
-    def loss(self, batch: Any, encode: Encode) -> Tensor: ...
+    def loss(self, batch: Batch, encode: Encode) -> Tensor: ...
 
 
-def train(encoder: TrainableEncoder, objective: Objective, recipe: Recipe, checkpoint: Path) -> float:
+def train(encoder: TrainableEncoder, objective: Objective[Any], recipe: Recipe, checkpoint: Path) -> float:
     """Returns the last epoch's mean loss."""
     optimisers = _optimisers(encoder, recipe)
     parts: list[Any] = [encoder.whole, objective, *optimisers]
@@ -78,7 +80,7 @@ def _optimisers(encoder: TrainableEncoder, recipe: Recipe) -> list[Optimizer]:
     others = [parameter for parameter in encoder.whole.parameters() if parameter is not table.weight]
     optimisers: list[Optimizer] = [AdamW(others, recipe.learning_rate, fused=True)]
     if recipe.embedding_learning_rate:
-        optimisers.append(SparseAdam([table.weight], recipe.embedding_learning_rate, _RARE_BETAS))
+        optimisers.append(SparseAdam([table.weight], recipe.embedding_learning_rate, _EMBEDDING_BETAS))
     return optimisers
 
 

@@ -15,7 +15,7 @@ from lexprobe.protocols import MASK, SEPARATOR, Floats, Ranking
 from lexprobe.words import lower, tokenise
 
 _SPECIAL = re.compile(r"(\[MASK\]|\[SEP\])")
-_JOINER = re.compile("([-'’])")
+_WORD_BREAK = re.compile("([-'’])")
 """BERT's tokenizer, which these models are trained with, splits a word at each of these."""
 _BATCH = 64
 
@@ -53,9 +53,8 @@ class CharacterLM:
                     "List its output vocabulary, in order."
                 )
             scores, places = logits[tokens.index(MASK)].log_softmax(0).topk(min(top_k, len(self._words)))
-            rankings[index] = list(
-                zip([self._words[at] for at in places.tolist()], scores.tolist(), strict=True)
-            )
+            words = [self._words[at] for at in places.tolist()]
+            rankings[index] = list(zip(words, scores.tolist(), strict=True))
         return rankings
 
     def embed(self, words: Sequence[str]) -> Floats:
@@ -88,7 +87,7 @@ class CharacterLM:
 
     def _tokens(self, text: str) -> list[str]:
         tokens = ["[CLS]"]
-        for part in _SPECIAL.split(_JOINER.sub(r" \1 ", text)):
+        for part in _SPECIAL.split(_WORD_BREAK.sub(r" \1 ", text)):
             if part in (MASK, SEPARATOR):
                 tokens.append(part)
             else:

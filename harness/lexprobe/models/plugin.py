@@ -42,9 +42,9 @@ class PlugIn(LoadedModel):
     def shortlist_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
         output = self._model.shortlist_words(list(prompts), list(words), top_k)
         rankings = self._rankings("shortlist_words", output, len(prompts), top_k)
-        if strangers := {word for ranking in rankings for word, _ in ranking}.difference(words):
+        if others := {word for ranking in rankings for word, _ in ranking}.difference(words):
             raise LexprobeError(
-                f"{self._name}.shortlist_words gave {min(strangers)!r}. It must choose among the given words."
+                f"{self._name}.shortlist_words gave {min(others)!r}. It must choose among the given words."
             )
         return rankings
 

@@ -60,7 +60,7 @@ class Adaptation:
         self._originals: list[tuple[nn.Module, str, nn.Module]] = []
 
     def adapt(self, root: nn.Module) -> LayerRows:
-        """Replace the linear layers under `root` that are still the library's. The result steers them."""
+        """Replace the linear layers left under `root`. The result's fields set the tokens they compute."""
         rows = LayerRows()
         for parent in list(root.modules()):
             children = dict(parent.named_children())

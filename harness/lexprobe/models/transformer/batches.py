@@ -17,7 +17,7 @@ from lexprobe.models.transformer.devices import exact_inference, is_out_of_memor
 T = TypeVar("T")
 
 _LOGITS_PER_TOKEN = 16_000
-"""A batch may hold this many logits for each token that it may hold."""
+"""In sizing a batch, this many logits count as one token."""
 
 
 class Input(NamedTuple):
@@ -30,7 +30,7 @@ class Input(NamedTuple):
 @dataclass(frozen=True)
 class Batch:
     members: list[int]
-    """Where its sequences stand among the inputs."""
+    """The indices of its inputs."""
     ids: NDArray[np.int64]
     segments: NDArray[np.int64] | None
     counts: NDArray[np.int64]

@@ -1,4 +1,4 @@
-"""The one loader of transformers, for scoring and for injection. What it returns is whole and finite."""
+"""The one loader of transformers, for scoring and for injection. It refuses a model that is broken."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -16,23 +16,20 @@ from transformers.models.auto import modeling_auto
 from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.spec import ModelSpec
+from lexprobe.models.transformer import soundness
 from lexprobe.models.transformer.causal import CausalLM
 from lexprobe.models.transformer.devices import is_out_of_memory, pick_device
 from lexprobe.models.transformer.hub import hub_folder
 from lexprobe.models.transformer.masked import MaskedLM
 from lexprobe.models.transformer.model import Transformer
-from lexprobe.models.transformer.soundness import (
-    check_finite,
-    check_tokenizer,
-    check_whole,
-    reads_left_to_right,
-)
 from lexprobe.records import INJECTION_FILE
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
 _HEADS: dict[type[Transformer], str] = {MaskedLM: "masked-LM head", CausalLM: "language-model head"}
+_WITH_REPORT = {"output_loading_info": True, "ignore_mismatched_sizes": True}
+"""Makes from_pretrained list the weights that are missing or of the wrong size, for check_whole to name."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,9 @@ def read_checkpoint(spec: ModelSpec, attention: str | None = None) -> "Checkpoin
             "Merge it into its base with merge_and_unload(), and save that with its tokenizer."
         )
     options = {"dtype": getattr(torch, spec.options.precision), "attn_implementation": attention}
-    if spec.pooling is None and _is_sentence_encoder(folder):
+    # An injected transformer has sentence-transformers' files too, but is read as its base model was.
+    has_modules = spec.pooling is None and (folder / "modules.json").exists()
+    if has_modules and _setting(folder / INJECTION_FILE, "reading") != "word":
         encoder = _read_sentence_encoder(folder, spec, options)
         _place(encoder, spec, device)
         return encoder
@@ -97,11 +96,11 @@ def _place(module: torch.nn.Module, spec: ModelSpec, device: torch.device) -> No
         # The library maps the weights' file, so saving over it would change them or crash the process.
         for weights in module.parameters():
             weights.data = weights.data.clone()
-    check_finite(spec.source, module)
+    soundness.check_finite(spec.source, module)
 
 
 def _explanation(error: Exception) -> str:
-    if isinstance(error, RuntimeError) and is_out_of_memory(error):
+    if is_out_of_memory(error):
         return "doesn't fit in the device's memory. Try --precision bfloat16 or --device cpu."
     if "trust_remote_code" in str(error):
         return "needs its own code. If you trust it, add --trust-code."
@@ -112,13 +111,8 @@ def _explanation(error: Exception) -> str:
     )
 
 
-def _is_sentence_encoder(folder: Path) -> bool:
-    """An injected model has sentence-transformers' files too, but is read by its baseline's rule."""
-    return (folder / "modules.json").exists() and _settings(folder / INJECTION_FILE).get("reading") != "word"
-
-
-def _settings(path: Path) -> dict[str, Any]:
-    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+def _setting(path: Path, key: str) -> object:
+    return json.loads(path.read_bytes()).get(key) if path.exists() else None
 
 
 def _read_sentence_encoder(folder: Path, spec: ModelSpec, options: dict[str, Any]) -> "SentenceTransformer":
@@ -126,42 +120,42 @@ def _read_sentence_encoder(folder: Path, spec: ModelSpec, options: dict[str, Any
     from sentence_transformers.base.modules import Transformer as TransformerModule
 
     # The library would drop the modules of any other type, and put mean pooling in their place.
-    saved_as = _settings(folder / "config_sentence_transformers.json").get(
-        "model_type", "SentenceTransformer"
-    )
-    if saved_as != "SentenceTransformer":
+    saved_as = _setting(folder / "config_sentence_transformers.json", "model_type")
+    if saved_as not in (None, "SentenceTransformer"):
         raise LexprobeError(
             f"{spec.source} is a {saved_as}, which gives no single dense vector for a word. "
             "Add --pooling word to read its transformer alone, or wrap it in an object with embed()."
         )
-    with _checking_each_transformer(spec.source):
+    with _checking_each_transformer(spec.source) as missing:
         encoder = SentenceTransformer(
             str(folder), device="cpu", trust_remote_code=spec.options.trust_code, model_kwargs=options
         )
     for module in encoder.modules():
         if isinstance(module, TransformerModule) and module.tokenizer is not None:
-            check_tokenizer(spec.source, module.tokenizer, module.model)
+            soundness.check_tokenizer(spec.source, module.tokenizer, module.model)
     encoder.to(options["dtype"])
+    if missing:
+        soundness.check_pooler_unread(
+            spec.source, missing, lambda: encoder.encode("oak", show_progress_bar=False)
+        )
     return encoder
 
 
 @contextmanager
-def _checking_each_transformer(source: str) -> Iterator[None]:
+def _checking_each_transformer(source: str) -> Iterator[list[torch.Tensor]]:
     """sentence-transformers doesn't pass on which weights were missing, so its loads are intercepted."""
     load = vars(PreTrainedModel)["from_pretrained"].__func__
+    missing: list[torch.Tensor] = []
 
-    def checked(
-        cls: type[PreTrainedModel], /, *args: Any, output_loading_info: bool = False, **options: Any
-    ) -> Any:
+    def checked(*args: object, output_loading_info: bool = False, **options: object) -> object:
         _refuse_quantised(source, options.get("config"))
-        module, report = load(
-            cls, *args, output_loading_info=True, **options | {"ignore_mismatched_sizes": True}
-        )
-        check_whole(source, report["missing_keys"], report)
+        module, report = load(*args, **options | _WITH_REPORT)
+        soundness.check_whole(source, report["missing_keys"], report)
+        missing.extend(weights for key, weights in module.named_parameters() if key in report["missing_keys"])
         return (module, report) if output_loading_info else module
 
     with patch.object(PreTrainedModel, "from_pretrained", classmethod(checked)):
-        yield
+        yield missing
 
 
 def _read_transformer(folder: Path, spec: ModelSpec, options: dict[str, Any]) -> Checkpoint:
@@ -175,21 +169,15 @@ def _read_transformer(folder: Path, spec: ModelSpec, options: dict[str, Any]) ->
     _refuse_quantised(source, config)
     auto, kind = _model_classes(source, config)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=trusted)
-    module, report = auto.from_pretrained(
-        folder,
-        config=config,
-        trust_remote_code=trusted,
-        output_loading_info=True,
-        ignore_mismatched_sizes=True,  # So that they are in the report, for check_whole to name.
-        **options,
-    )
+    options = options | _WITH_REPORT
+    module, report = auto.from_pretrained(folder, config=config, trust_remote_code=trusted, **options)
     body = module.base_model
     prefix = "" if body is module else f"{module.base_model_prefix}."
-    check_whole(source, [key for key in report["missing_keys"] if key.startswith(prefix)], report)
+    soundness.check_whole(source, [key for key in report["missing_keys"] if key.startswith(prefix)], report)
     if kind is Transformer:
         # CLIP and its kin pair a text model with one for images.
         module = body = getattr(module, "text_model", module)
-    check_tokenizer(source, tokenizer, body)
+    soundness.check_tokenizer(source, tokenizer, body)
     if lacks := _unusable_head(module, tokenizer, kind, report["missing_keys"]):
         return Checkpoint(body, tokenizer, Transformer, lacks)
     return Checkpoint(module, tokenizer, kind)
@@ -206,7 +194,7 @@ def _unusable_head(
         return f"has no {_HEADS[kind]} ({head}.* is missing)"
     if kind is MaskedLM and tokenizer.mask_token is None:
         return "has no mask token"
-    if kind is CausalLM and not reads_left_to_right(module):
+    if kind is CausalLM and not soundness.reads_left_to_right(module):
         return "neither fills a mask nor reads left to right"
     return None
 
@@ -217,17 +205,11 @@ def _model_classes(source: str, config: PreTrainedConfig) -> tuple[Any, type[Tra
         return transformers.AutoModelForTextEncoding, Transformer
     if config.is_encoder_decoder:
         raise LexprobeError(f"{source} is an encoder-decoder. Wrap it in an object with embed().")
-    custom = getattr(config, "auto_map", {})
-    masked = (
-        config.model_type in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
-        or "AutoModelForMaskedLM" in custom
-    )
+    name, custom = config.model_type, getattr(config, "auto_map", {})
+    masked = name in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES or "AutoModelForMaskedLM" in custom
     if masked and not getattr(config, "is_decoder", False):
         return transformers.AutoModelForMaskedLM, MaskedLM
-    if (
-        config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
-        or "AutoModelForCausalLM" in custom
-    ):
+    if name in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or "AutoModelForCausalLM" in custom:
         return transformers.AutoModelForCausalLM, CausalLM
     return transformers.AutoModel, Transformer
 

@@ -21,15 +21,14 @@ def pick_device(name: str | None) -> torch.device:
         return found or torch.device("cpu")
     choices = ["cpu", *([found.type] if found else [])]
     kind, _, index = name.partition(":")
-    if kind not in choices or (
-        index and not (index.isdigit() and int(index) < torch.accelerator.device_count())
-    ):
+    indices = ["", *map(str, range(torch.accelerator.device_count()))] if found else [""]
+    if kind not in choices or index not in indices:
         raise LexprobeError(f"this machine has no device {name!r}. Choose from: {', '.join(choices)}.")
     return torch.device(name)
 
 
-def own_device(name: str | None, rank: int) -> str | None:
-    """Unless one is named by its number, a machine's workers take its GPUs in turn."""
+def worker_device(name: str | None, rank: int) -> str | None:
+    """A machine's workers take its GPUs in turn, unless `name` picks one."""
     device = pick_device(name)
     if device.type == "cuda" and device.index is None:
         return f"cuda:{rank % torch.cuda.device_count()}"
@@ -54,7 +53,7 @@ def tokens_per_batch(device: torch.device) -> int:
     return max(1, min(_ACCELERATOR_TOKENS, free // 2 // _BYTES_PER_TOKEN))
 
 
-def is_out_of_memory(error: RuntimeError) -> bool:
+def is_out_of_memory(error: Exception) -> bool:
     # MPS and cuBLAS raise a plain RuntimeError.
     signs = ("out of memory", "CUBLAS_STATUS_ALLOC_FAILED")
     return isinstance(error, torch.OutOfMemoryError) or any(sign in str(error) for sign in signs)
@@ -79,7 +78,7 @@ def exact_inference(device: torch.device) -> Iterator[None]:
             backend.fp32_precision = precision
 
 
-def accelerator_gigaflops(device: torch.device) -> float:
+def device_gigaflops(device: torch.device) -> float:
     if device.type == "cpu":
         return processor_gigaflops()
     size = 4 * SIZE

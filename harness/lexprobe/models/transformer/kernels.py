@@ -76,14 +76,9 @@ def has_onednn(dtype: torch.dtype) -> bool:
 def _measure(dtype: torch.dtype) -> Kernel:
     """The kernels take many short turns and the best counts, since other programs only ever slow a turn."""
     inputs, weight = torch.full((128, 768), 0.02, dtype=dtype), torch.full((768, 768), 0.02, dtype=dtype)
-    best: dict[tuple[Kernel, str | None], float] = {}
-    products = {
-        (kernel, form): product(kernel, weight, weight[0], form)
-        for kernel in KERNELS
-        for form in (None, "none")
-    }
-    for _ in range(_ROUNDS):
-        for case, multiply in products.items():
-            best[case] = min(best.get(case, float("inf")), timeit(partial(multiply, inputs), number=1))
+    cases = [(kernel, gelu_form) for kernel in KERNELS for gelu_form in (None, "none")]
+    runs = {case: partial(product(case[0], weight, weight[0], case[1]), inputs) for case in cases}
+    rounds = [{case: timeit(runs[case], number=1) for case in cases} for _ in range(_ROUNDS)]
+    best = {case: min(seconds[case] for seconds in rounds) for case in cases}
     # GELU follows a third of a transformer's multiplications.
     return min(KERNELS, key=lambda kernel: 2 * best[kernel, None] + best[kernel, "none"])

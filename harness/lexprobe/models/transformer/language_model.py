@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
@@ -14,12 +14,12 @@ from lexprobe.errors import LexprobeError
 from lexprobe.models.transformer.batches import Input
 from lexprobe.models.transformer.model import Transformer
 from lexprobe.models.transformer.shortlists import TokenBags, bags_by_length
-from lexprobe.models.transformer.tokens import SPACED, Context, Filling, Ids, Tokens
-from lexprobe.models.transformer.word_search import Prefix, Search
+from lexprobe.models.transformer.tokens import SPACED, Context, Ids, WordTokens
+from lexprobe.models.transformer.word_search import Prefix, Search, trie_roots
 from lexprobe.protocols import MASK, SEPARATOR, Floats, Ranking, best_first
 
 _SCORES_AT_ONCE = 2**23
-_FILLINGS_AT_ONCE = 2**17
+_WORDS_AT_ONCE = 2**17
 _PROMPTS_AT_ONCE = 256
 
 
@@ -37,47 +37,38 @@ class LanguageModel(Transformer, ABC):
     abilities = Transformer.abilities | {"fill_mask", "score_words", "rank_words", "shortlist_words"}
 
     @abstractmethod
-    def _open_slots(self, prompts: Sequence[str]) -> list[Slot]:
-        """For an answer that isn't known yet: the prompts as the library tokenises them."""
-
-    @abstractmethod
-    def _word_slots(self, prompts: Sequence[str]) -> list[Slot]:
-        """For given words. They leave out the slot's context, which is tokenised with each word."""
+    def _slots(self, prompts: Sequence[str], *, given_words: bool) -> list[Slot]:
+        """With `given_words` a slot's tokens leave out its context, which is tokenised with each word."""
 
     @abstractmethod
     def _blank(self, slot: Slot, length: int) -> Input:
         """The input that predicts a word of `length` tokens, with none of them known."""
 
     @abstractmethod
-    def _next_token(self, slot: Slot, filling: Filling, known: int) -> Input:
+    def _next_token(self, slot: Slot, tokens: WordTokens, known: int) -> Input:
         """The input that predicts the answer's next token, given the first `known`."""
 
-    @abstractmethod
-    def _steps(self, slot: Slot, filling: Filling) -> Iterator[tuple[Input, int]]:
-        """The terms of a word's log-probability: each is that of a token at an input's one position."""
-
-    @staticmethod
-    @abstractmethod
-    def _path(filling: Filling) -> tuple[Hashable, Filling]:
-        """A key that is equal for words with the same first input, and the filling to search along."""
+    def _steps(self, slot: Slot, tokens: WordTokens) -> Iterator[tuple[Input, int]]:
+        """Each token of the answer, after the input that predicts it."""
+        for known, token in enumerate(tokens.answer):
+            yield self._next_token(slot, tokens, known), token
 
     def fill_mask(self, prompts: Sequence[str], top_k: int = 5) -> list[Ranking]:
-        slots = self._open_slots(prompts)
+        slots = self._slots(prompts, given_words=False)
         rankings: list[Ranking] = [[] for _ in slots]
         for batch, log_probs in self.network.log_probs([self._blank(slot, 1) for slot in slots]):
             top = log_probs.topk(min(top_k, log_probs.shape[1]))
-            for member, ids, scores in zip(
-                batch.members, top.indices.tolist(), top.values.tolist(), strict=True
-            ):
-                entries = self.tokens.entries(ids, slots[member].context.edge)
+            rows = zip(batch.members, top.indices.tolist(), top.values.tolist(), strict=True)
+            for member, ids, scores in rows:
+                entries = self.tokens.entries(ids, slots[member].context.preceding)
                 rankings[member] = list(zip(entries, scores, strict=True))
         return rankings
 
     def score_words(self, prompts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Floats]:
-        return self._score_all(self._word_slots(prompts), words)
+        return self._score_all(self._slots(prompts, given_words=True), words)
 
     def rank_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
-        slots, distinct = self._word_slots(prompts), tuple(dict.fromkeys(words))
+        slots, distinct = self._slots(prompts, given_words=True), tuple(dict.fromkeys(words))
         rankings: list[Ranking] = [[] for _ in slots]
         for chosen in _search_groups(slots, len(distinct)):
             found = self._search([slots[at] for at in chosen], distinct, top_k)
@@ -87,11 +78,11 @@ class LanguageModel(Transformer, ABC):
 
     def shortlist_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
         """A word's estimate takes its tokens as independent, so one pass serves all words of a length."""
-        slots = self._open_slots(prompts)
+        slots = self._slots(prompts, given_words=False)
         rankings: list[Ranking] = [[] for _ in slots]
-        for edge in {slot.context.edge for slot in slots}:
-            chosen = [at for at, slot in enumerate(slots) if slot.context.edge == edge]
-            for length, bags in self._bags(tuple(words), edge).items():
+        for preceding in {slot.context.preceding for slot in slots}:
+            chosen = [at for at, slot in enumerate(slots) if slot.context.preceding == preceding]
+            for length, bags in self._bags(tuple(words), preceding).items():
                 inputs = [self._blank(slots[at], length) for at in chosen]
                 for batch, log_probs in self.network.log_probs(inputs):
                     by_prompt = log_probs.view(len(batch.members), -1, log_probs.shape[1])
@@ -102,7 +93,7 @@ class LanguageModel(Transformer, ABC):
     def _score_all(self, slots: Sequence[Slot], words: Sequence[Sequence[str]]) -> list[Floats]:
         asked = ((slot, word) for slot, given in zip(slots, words, strict=True) for word in given)
         scores = [np.zeros(0, dtype=np.float32)]
-        while some := list(islice(asked, _FILLINGS_AT_ONCE)):
+        while some := list(islice(asked, _WORDS_AT_ONCE)):
             scores.append(self._score(some))
         return np.split(np.concatenate(scores), np.cumsum([len(given) for given in words], dtype=int))[:-1]
 
@@ -110,22 +101,22 @@ class LanguageModel(Transformer, ABC):
         words_in: dict[Context, set[str]] = defaultdict(set)
         for slot, word in asked:
             words_in[slot.context].add(word)
-        fillings = {
-            context: dict(zip(words, self.tokens.fillings(list(words), context), strict=True))
+        tokenised = {
+            context: dict(zip(words, self.tokens.in_context(list(words), context), strict=True))
             for context, words in words_in.items()
         }
         totals = np.full(len(asked), -np.inf)
         # Words that need the same sequence share its pass: by sequence and position, each token and its word.
         passes: dict[tuple[Ids, Ids | None], dict[int, list[tuple[int, int]]]] = defaultdict(dict)
         for at, (slot, word) in enumerate(asked):
-            if (filling := fillings[slot.context][word]).answer:
+            if (tokens := tokenised[slot.context][word]).answer:
                 totals[at] = 0
-                for (ids, [position], segments), token in self._steps(slot, filling):
+                for (ids, [position], segments), token in self._steps(slot, tokens):
                     passes[ids, segments].setdefault(position, []).append((token, at))
         inputs = [Input(ids, list(wanted), segments) for (ids, segments), wanted in passes.items()]
-        tokens = [[[token for token, _ in row] for row in wanted.values()] for wanted in passes.values()]
+        by_position = [[[token for token, _ in row] for row in wanted.values()] for wanted in passes.values()]
         owners = [[at for row in wanted.values() for _, at in row] for wanted in passes.values()]
-        for member, log_probs in self._token_log_probs(inputs, tokens):
+        for member, log_probs in self._token_log_probs(inputs, by_position):
             np.add.at(totals, owners[member], log_probs)
         return totals.astype(np.float32)
 
@@ -134,7 +125,7 @@ class LanguageModel(Transformer, ABC):
         roots = {context: self._roots(words, context) for context in {slot.context for slot in slots}}
         searches = [Search(roots[slot.context], top_k) for slot in slots]
         while taken := [(at, *each) for at, search in enumerate(searches) for each in search.take()]:
-            inputs = [self._next_token(slots[at], prefix.filling, prefix.known) for at, prefix, _ in taken]
+            inputs = [self._next_token(slots[at], prefix.first_word, prefix.known) for at, prefix, _ in taken]
             tokens = [[prefix.branches.tokens] for _, prefix, _ in taken]
             for member, log_probs in self._token_log_probs(inputs, tokens):
                 at, prefix, score = taken[member]
@@ -156,7 +147,7 @@ class LanguageModel(Transformer, ABC):
     # Tokenising a large vocabulary takes seconds, and a task's prompts come in many calls.
     @cached_property
     def _roots(self) -> Callable[[tuple[str, ...], Context], list[Prefix]]:
-        return lru_cache(maxsize=2)(partial(_trie_roots, self.tokens, self._path))
+        return lru_cache(maxsize=2)(partial(trie_roots, self.tokens))
 
     @cached_property
     def _bags(self) -> Callable[[tuple[str, ...], str], dict[int, TokenBags]]:
@@ -182,27 +173,13 @@ def split_context(prompt: str) -> tuple[str, Context, str]:
     return before, Context(left, right), space + after
 
 
-def _trie_roots(
-    tokens: Tokens,
-    path: Callable[[Filling], tuple[Hashable, Filling]],
-    words: Sequence[str],
-    context: Context,
-) -> list[Prefix]:
-    groups = defaultdict(list)
-    for word, filling in zip(words, tokens.fillings(words, context), strict=True):
-        if filling.answer:
-            key, searched = path(filling)
-            groups[key].append((word, searched))
-    return [Prefix(group) for group in groups.values()]
-
-
 def _search_groups(slots: Sequence[Slot], words: int) -> Iterator[list[int]]:
-    """The slots to search together: as many as fit in memory, where each context has a trie of its own."""
+    """The slots to search together: as many as fit in memory, given that each context needs a trie."""
     group: list[int] = []
     contexts: set[Context] = set()
     for at in sorted(range(len(slots)), key=lambda at: slots[at].context):
         is_full = len(group) == _PROMPTS_AT_ONCE or len(group) * words > _SCORES_AT_ONCE
-        if is_full or (slots[at].context not in contexts and len(contexts) * words > _FILLINGS_AT_ONCE):
+        if is_full or (slots[at].context not in contexts and len(contexts) * words > _WORDS_AT_ONCE):
             yield group
             group, contexts = [], set()
         group.append(at)

@@ -1,12 +1,12 @@
 """A masked language model."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from lexprobe.errors import LexprobeError
 from lexprobe.models.transformer.batches import Input
 from lexprobe.models.transformer.language_model import LanguageModel, Slot, split_context, split_prompt
-from lexprobe.models.transformer.tokens import Context, Filling, Ids
+from lexprobe.models.transformer.tokens import Context, Ids, WordTokens
 from lexprobe.protocols import SEPARATOR
 
 
@@ -15,32 +15,21 @@ class MaskedLM(LanguageModel):
 
     kind = "masked-lm"
 
-    def _open_slots(self, prompts: Sequence[str]) -> list[Slot]:
-        return self._slots(prompts, [split_prompt(prompt) for prompt in prompts])
-
-    def _word_slots(self, prompts: Sequence[str]) -> list[Slot]:
-        return self._slots(prompts, [(before, after) for before, _, after in map(_split, prompts)])
-
     def _blank(self, slot: Slot, length: int) -> Input:
         return _filled(slot, (self._mask_id,) * length, range(length))
 
-    def _next_token(self, slot: Slot, filling: Filling, known: int) -> Input:
-        left, answer, right = filling
+    def _next_token(self, slot: Slot, tokens: WordTokens, known: int) -> Input:
+        left, answer, right = tokens
         masks = (self._mask_id,) * (len(answer) - known)
         return _filled(slot, left + answer[:known] + masks + right, [len(left) + known])
 
-    def _steps(self, slot: Slot, filling: Filling) -> Iterator[tuple[Input, int]]:
-        for known, token in enumerate(filling.answer):
-            yield self._next_token(slot, filling, known), token
-
-    @staticmethod
-    def _path(filling: Filling) -> tuple[Hashable, Filling]:
-        return (filling.left, len(filling.answer), filling.right), filling
-
-    def _slots(self, prompts: Sequence[str], sides: Sequence[tuple[str, str]]) -> list[Slot]:
-        """`sides` has the text to tokenise before and after each prompt's slot."""
+    def _slots(self, prompts: Sequence[str], *, given_words: bool) -> list[Slot]:
         if not prompts:
             return []
+        if given_words:
+            sides = [(before, after) for before, _, after in map(_split, prompts)]
+        else:
+            sides = [split_prompt(prompt) for prompt in prompts]
         mask = self.tokens.tokenizer.mask_token
         # In byte-level BPE the space before the slot belongs to the answer.
         encoded = self.tokens.encode([_segments(before.rstrip() + mask + after) for before, after in sides])

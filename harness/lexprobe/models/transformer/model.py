@@ -4,18 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from torch import nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.spec import ModelInfo, ModelSpec
 from lexprobe.models.transformer.batches import Input
-from lexprobe.models.transformer.devices import accelerator_gigaflops, accelerator_name
+from lexprobe.models.transformer.devices import accelerator_name, device_gigaflops
 from lexprobe.models.transformer.network import Network
-from lexprobe.models.transformer.tokens import Tokens
+from lexprobe.models.transformer.tokens import Tokens, shared_length
 from lexprobe.protocols import Floats
 from lexprobe.records import EmbeddingConfig, ModelKind
-
-Span = tuple[int, int]
 
 
 class Transformer(LoadedModel):
@@ -48,7 +47,7 @@ class Transformer(LoadedModel):
         return self.embed_spans(texts, spans, layers)
 
     def embed_spans(
-        self, texts: Sequence[str], spans: Sequence[Span] | None, layers: Sequence[int]
+        self, texts: Sequence[str], spans: Sequence[tuple[int, int]] | None, layers: Sequence[int]
     ) -> Floats:
         """By layer and text, the vector of a span of its characters, or of the whole text."""
         inputs = self._inputs(texts, spans) if texts else []
@@ -68,17 +67,17 @@ class Transformer(LoadedModel):
         return self.tokens.spell(words)
 
     def count_tokens(self, words: Sequence[str]) -> list[int]:
-        return self.tokens.count(words)
+        return [len(pieces) for pieces in self.tokens.pieces(words)]
 
     def gigaflops(self) -> float:
-        return accelerator_gigaflops(self.network.device)
+        return device_gigaflops(self.network.device)
 
-    def _inputs(self, texts: Sequence[str], spans: Sequence[Span] | None) -> list[Input]:
+    def _inputs(self, texts: Sequence[str], spans: Sequence[tuple[int, int]] | None) -> list[Input]:
         start = self.tokens.start
         has_offsets = spans is not None and self.tokens.tokenizer.is_fast
         encoded = self.tokens.encode(
             texts,
-            add_special_tokens=self.kind != "causal-lm",
+            add_special_tokens=not self.tokens.causal,
             return_special_tokens_mask=True,
             return_offsets_mapping=has_offsets,
         )
@@ -99,7 +98,7 @@ class Transformer(LoadedModel):
         """For a tokenizer without offsets: the tokens between those of the text before and after the span."""
         tokenize = self.tokens.tokenizer.tokenize
         whole, before, after = tokenize(text), tokenize(text[:first]), tokenize(text[last:])
-        return slice(_shared_length(whole, before), len(whole) - _shared_length(whole[::-1], after[::-1]))
+        return slice(shared_length(whole, before), len(whole) - shared_length(whole[::-1], after[::-1]))
 
     def _pooled(self, ids: Sequence[int], word: Sequence[int]) -> Sequence[int]:
         """The positions to average. A word of unknown tokens alone has none, and so no vector."""
@@ -110,19 +109,10 @@ class Transformer(LoadedModel):
 
 def longest_input(module: PreTrainedModel) -> int:
     """In tokens. A model with relative positions may state no limit, or -1."""
-    limit: int = getattr(module.config.get_text_config(), "max_position_embeddings", -1)
     for name, table in module.named_modules():
         # RoBERTa and its kin count positions from the one after the padding's id.
-        if (
-            name.endswith("position_embeddings")
-            and isinstance(table, torch.nn.Embedding)
-            and table.padding_idx is not None
-        ):
+        is_positions = name.endswith("position_embeddings")
+        if is_positions and isinstance(table, nn.Embedding) and table.padding_idx is not None:
             return table.num_embeddings - table.padding_idx - 1
+    limit: int = getattr(module.config.get_text_config(), "max_position_embeddings", -1)
     return limit if limit > 0 else 512
-
-
-def _shared_length(first: Sequence[str], second: Sequence[str]) -> int:
-    """How many tokens the two begin with in common."""
-    same = [a == b for a, b in zip(first, second, strict=False)]
-    return [*same, False].index(False)

@@ -6,7 +6,6 @@ Every such shortcut is first tried on a few samples, and is taken only if it giv
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
@@ -46,9 +45,8 @@ class Network:
         with exact_inference(self.device):
             hidden = self._hidden_states(self._sample)
             # Funnel's middle layers have fewer states than there are tokens, and so none for a word.
-            self._readable = [
-                at for at, each in enumerate(hidden) if each.shape[:2] == self._sample.ids.shape
-            ]
+            shape = self._sample.ids.shape
+            self._readable = [at for at, states in enumerate(hidden) if states.shape[:2] == shape]
             self.depth = len(self._readable) - 1
             self.width = max(hidden[at].shape[-1] for at in self._readable)
             self._expected_states = self._select([hidden[at] for at in self._readable], self._sample)
@@ -56,11 +54,7 @@ class Network:
         self._vocabulary_size = 0 if log_probs is None else log_probs.shape[1]
         self.forward = self._adapt(log_probs)
         """How the model is run, for a result's record."""
-        self._skips_logits = (
-            bool(self._rows)
-            and log_probs is not None
-            and self.reproduces(log_probs, partial(self._fast_log_probs, self._sample))
-        )
+        self._skips_logits = log_probs is not None and self._can_take(self._fast_log_probs, log_probs)
 
     def log_probs(self, inputs: Sequence[Input]) -> Iterator[tuple[Batch, Tensor]]:
         """Per batch, a distribution over the vocabulary for each wanted position."""
@@ -74,9 +68,8 @@ class Network:
         """Per batch, the hidden states by layer and wanted position."""
         key = tuple(layers)
         if key not in self._checked_layers:
-            self._checked_layers[key] = bool(self._rows) and self.reproduces(
-                self._expected_states[list(layers)], partial(self._fast_states, self._sample, layers)
-            )
+            expected = self._expected_states[list(layers)]
+            self._checked_layers[key] = self._can_take(lambda batch: self._fast_states(batch, key), expected)
         read = self._fast_states if self._checked_layers[key] else self._plain_states
         return self.batcher.map(lambda batch: finite(read(batch, layers)), inputs)
 
@@ -86,7 +79,7 @@ class Network:
             with exact_inference(self.device):
                 found = run()
         except Exception as error:  # An architecture that we have never seen can fail in any way.
-            if isinstance(error, RuntimeError) and is_out_of_memory(error):
+            if is_out_of_memory(error):
                 raise
             return False
         bound = _TOLERANCES[self._dtype] * expected.abs().amax(dim=-1, keepdim=True)
@@ -110,6 +103,9 @@ class Network:
         finally:
             for rows in self._rows:
                 rows.before_attention = rows.after_attention = None
+
+    def _can_take(self, shortcut: Callable[[Batch], Tensor], expected: Tensor) -> bool:
+        return bool(self._rows) and self.reproduces(expected, partial(shortcut, self._sample))
 
     def _adapt(self, log_probs: Tensor | None) -> str:
         """Swap in the faster linear layers, unless that changes the samples' outputs."""
@@ -178,11 +174,11 @@ class Network:
         return output
 
     def _distinct(self, codes: NDArray[np.int64]) -> Rows | None:
-        """One token for each code, if that saves enough to pay for the copying."""
+        """Equal codes mean equal states. Compute one token for each, if that pays for the copying."""
         _, first, sources = np.unique(codes.ravel(), return_index=True, return_inverse=True)
         return Rows(self._tensor(first), self._tensor(sources)) if len(first) < 0.9 * codes.size else None
 
-    def _tensor(self, array: NDArray[Any]) -> Tensor:
+    def _tensor(self, array: NDArray[np.integer]) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
 

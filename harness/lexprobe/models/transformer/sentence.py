@@ -15,13 +15,11 @@ from transformers import PreTrainedTokenizerBase
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.spec import ModelInfo, ModelSpec
 from lexprobe.models.transformer.batches import Batch, Batcher, Input
-from lexprobe.models.transformer.devices import accelerator_gigaflops, accelerator_name
+from lexprobe.models.transformer.devices import accelerator_name, device_gigaflops
 from lexprobe.models.transformer.network import Network, finite
+from lexprobe.models.transformer.soundness import CHECK_TEXTS
 from lexprobe.protocols import Floats
 from lexprobe.records import EmbeddingConfig
-
-CHECK_TEXTS = ["a robin is a bird", "a robin is a tree", " Ice Cream ", "oak"]
-"""What any other way of encoding has to get right. They differ in length, case and spacing."""
 
 
 class SentenceEncoder(LoadedModel):
@@ -30,7 +28,7 @@ class SentenceEncoder(LoadedModel):
         self._prefix = default_prompt(encoder) if spec.prefix is None else spec.prefix
         self._batcher = Batcher(encoder.device, spec.options.batch_size)
         self._prompt_features = prompt_features(encoder, self._prefix)
-        expected = self._encode_by_library(CHECK_TEXTS)
+        expected = self._encode_plain(CHECK_TEXTS)
         self._width = expected.shape[1]
         self._network = self._checked_network(expected, spec.options.batch_size)
         modes = [module.pooling_mode for module in encoder if hasattr(module, "pooling_mode")]
@@ -49,16 +47,14 @@ class SentenceEncoder(LoadedModel):
             return np.zeros((0, self._width), dtype=np.float32)
         has_tokens = isinstance(self._encoder.tokenizer, PreTrainedTokenizerBase)
         inputs = self._inputs(words) if has_tokens else []
-        encoded = (
-            self._encode_unpadded(self._network, inputs) if self._network else self._encode_by_library(words)
-        )
+        encoded = self._encode_fast(self._network, inputs) if self._network else self._encode_plain(words)
         vectors = finite(encoded).numpy()
         if inputs:
             vectors[self._unknown(words, inputs)] = 0
         return vectors
 
     def gigaflops(self) -> float:
-        return accelerator_gigaflops(self._encoder.device)
+        return device_gigaflops(self._encoder.device)
 
     def _checked_network(self, expected: Tensor, batch_size: int | None) -> Network | None:
         """The fast pass, if it gives what the library's `encode` gave."""
@@ -68,12 +64,12 @@ class SentenceEncoder(LoadedModel):
             with suppress(ValueError, TypeError, KeyError, AttributeError):
                 network = Network(first.model, first.tokenizer, batch_size, head=False, causal=False)
                 if network.reproduces(
-                    expected, partial(self._encode_unpadded, network, self._inputs(CHECK_TEXTS))
+                    expected, partial(self._encode_fast, network, self._inputs(CHECK_TEXTS))
                 ):
                     return network
         return None
 
-    def _encode_by_library(self, words: Sequence[str]) -> Tensor:
+    def _encode_plain(self, words: Sequence[str]) -> Tensor:
         def run(batch: Batch) -> Tensor:
             texts = [words[member] for member in batch.members]
             return self._encoder.encode(
@@ -88,15 +84,15 @@ class SentenceEncoder(LoadedModel):
         inputs = [Input((0,) * (len(self._prefix + word) + 1), ()) for word in words]
         return _in_order(self._batcher.map(run, inputs))
 
-    def _encode_unpadded(self, network: Network, inputs: Sequence[Input]) -> Tensor:
-        return _in_order(self._batcher.map(partial(self._forward, network), inputs))
+    def _encode_fast(self, network: Network, inputs: Sequence[Input]) -> Tensor:
+        def run(batch: Batch) -> Tensor:
+            features = batch.features(network.device) | self._prompt_features
+            features["attention_mask"] = torch.ones_like(features["input_ids"])
+            with network.skipping_rows(batch, network.depth):
+                embeddings: Tensor = self._encoder(features)["sentence_embedding"]
+            return embeddings[:, : self._encoder.truncate_dim]
 
-    def _forward(self, network: Network, batch: Batch) -> Tensor:
-        features = batch.features(network.device)
-        features["attention_mask"] = torch.ones_like(features["input_ids"])
-        with network.skipping_rows(batch, network.depth):
-            embeddings: Tensor = self._encoder(features | self._prompt_features)["sentence_embedding"]
-        return embeddings[:, : self._encoder.truncate_dim]
+        return _in_order(self._batcher.map(run, inputs))
 
     def _inputs(self, words: Sequence[str]) -> list[Input]:
         encoded = self._encoder.tokenizer(

@@ -39,10 +39,10 @@ class TokenBags:
                 yield [(self._words[index], value) for index, value in zip(indices, values, strict=True)]
 
 
-def bags_by_length(tokens: Tokens, words: Sequence[str], edge: str) -> dict[int, TokenBags]:
-    """Those words that are no entry of the vocabulary, in a slot that follows `edge`."""
+def bags_by_length(tokens: Tokens, words: Sequence[str], preceding: str) -> dict[int, TokenBags]:
+    """By number of tokens, the words that `fill_mask` can't give in a slot after `preceding`."""
     groups = defaultdict(list)
-    for word, pieces in zip(words, tokens.pieces(words, edge), strict=True):
-        if len(pieces) > 1 or (pieces and tokens.entries(pieces, edge) != [word]):
+    for word, pieces in zip(words, tokens.pieces(words, preceding), strict=True):
+        if len(pieces) > 1 or (pieces and tokens.entries(pieces, preceding) != [word]):
             groups[min(len(pieces), _LONGEST_GUESS)].append((word, pieces))
     return {length: TokenBags(spelt) for length, spelt in groups.items()}

@@ -1,15 +1,19 @@
 """Checks on a loaded checkpoint. transformers fills in what is missing, at random, and only logs it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import torch
-from torch import nn
+from numpy.typing import ArrayLike
+from torch import Tensor, nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from lexprobe.errors import LexprobeError
 from lexprobe.models.transformer.devices import exact_inference
 
+CHECK_TEXTS = ["a robin is a bird", "a robin is a tree", " Ice Cream ", "oak"]
+"""What any other way of encoding has to get right. They differ in length, case and spacing."""
 _MOST_PLACEHOLDERS = 1000
 """No tokenizer that was built without its files has more tokens than this."""
 
@@ -22,14 +26,21 @@ def check_whole(source: str, missing: Iterable[str], report: Mapping[str, Any]) 
             f"{source} has a config.json that doesn't fit its weights: {key} is {list(saved)}, not "
             f"{list(configured)}. Correct the size, such as vocab_size, or save the model again."
         )
-    # BERT's pooler serves sentence classification, and a masked LM is saved without it.
+    # A masked LM is saved without BERT's pooler, and few models read it.
     if lost := sorted(key for key in missing if "pooler" not in key):
         advice = "Save it again"
-        if unused := min(report["unexpected_keys"], default=None):
-            advice = (
-                f"It holds others, such as {unused}: save the model itself, not a compiled or wrapped one"
-            )
+        if other := min(report["unexpected_keys"], default=None):
+            advice = f"It holds others, such as {other}: save the model itself, not a compiled or wrapped one"
         raise LexprobeError(f"{source} lacks {len(lost)} of its weights, such as {lost[0]}. {advice}.")
+
+
+def check_pooler_unread(source: str, missing: Sequence[Tensor], encode: Callable[[], ArrayLike]) -> None:
+    """`missing` are the pooler's weights that were filled in at random. Zeroing them must change nothing."""
+    before = encode()
+    for weights in missing:
+        weights.data.zero_()
+    if not np.allclose(before, encode(), atol=1e-4, equal_nan=True):
+        raise LexprobeError(f"{source} reads its pooler, but lacks the pooler's weights. Save it again.")
 
 
 def check_finite(source: str, module: nn.Module) -> None:
@@ -45,9 +56,7 @@ def check_finite(source: str, module: nn.Module) -> None:
 def check_tokenizer(source: str, tokenizer: PreTrainedTokenizerBase, module: PreTrainedModel) -> None:
     added = tokenizer.added_tokens_decoder
     if len(tokenizer) <= _MOST_PLACEHOLDERS:
-        ordinary = (
-            set(tokenizer.get_vocab()) - set(tokenizer.all_special_tokens) - set(map(str, added.values()))
-        )
+        ordinary = tokenizer.get_vocab().keys() - {*tokenizer.all_special_tokens, *map(str, added.values())}
         if not any(map(str.isalnum, "".join(ordinary))):
             raise LexprobeError(f"{source} has no tokenizer files. Save the tokenizer beside the weights.")
     rows = getattr(module.config.get_text_config(), "vocab_size", None) or len(tokenizer)
@@ -63,9 +72,8 @@ def check_tokenizer(source: str, tokenizer: PreTrainedTokenizerBase, module: Pre
 
 def reads_left_to_right(module: PreTrainedModel) -> bool:
     """The library lists XLNet and some embedding models as causal, though a token sees those after it."""
+    same_start = torch.tensor([[5, 6, 7], [5, 6, 8]], device=module.device)
     with exact_inference(module.device):
-        first, second = module.base_model(torch.tensor([[5, 6, 7], [5, 6, 8]], device=module.device))[0][
-            :, :2
-        ]
+        first, second = module.base_model(same_start)[0][:, :2]
     rounding = max(1e-4, 8 * torch.finfo(first.dtype).eps)
     return bool((first - second).abs().max() <= rounding * first.abs().max())
