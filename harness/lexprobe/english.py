@@ -1,5 +1,7 @@
 """English articles and plurals, for prompts. The word lists are model-labelled."""
 
+import os
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -7,23 +9,7 @@ if TYPE_CHECKING:
     import inflect
 
 _SINGULAR_ENDINGS = ("ss", "us", "is", "ics")
-_PLURAL_ENDINGS = (
-    "s",
-    "a",
-    "i",
-    "x",
-    "ae",
-    "en",
-    "im",
-    "eet",
-    "eeth",
-    "ice",
-    "eese",
-    "kine",
-    "ple",
-    "they",
-    "them",
-)
+_PLURAL_ENDING = re.compile("([saix]|ae|en|im|eeth?|ice|eese|kine|ple|they|them)$")
 _MASS_ENDINGS = ("ware", "wear", "ics", "ology", "ography", "itis", "osis")
 _MASS_NOUNS = frozenset(
     """
@@ -45,8 +31,8 @@ _MASS_NOUNS = frozenset(
 _ODD_PLURALS = frozenset(
     """
     algae alumni bacteria bikinis businessmen cacti cattle children criteria dice emus feet firemen
-    fishermen fungi geese gentlemen gurus kiwis larvae lice men menus mice oxen people phenomena police
-    policemen skis taxis teeth women
+    fishermen fungi geese gentlemen gurus kiwis larvae lice men menus mice oxen pence people phenomena
+    police policemen skis taxis teeth women
     """.split()  # noqa: SIM905
 )
 _SINGULARS_IN_S = frozenset(
@@ -60,7 +46,7 @@ _SINGULARS_IN_S = frozenset(
 @cache
 def article(noun: str) -> str:
     """The indefinite article that fits its sound: an hour, a unicorn."""
-    return inflector().a(noun).split(" ", 1)[0].lower()
+    return _inflector().a(noun).split(" ", 1)[0].lower()
 
 
 def takes_no_article(phrase: str) -> bool:
@@ -68,26 +54,23 @@ def takes_no_article(phrase: str) -> bool:
     noun = head(phrase.lower())
     if noun in _MASS_NOUNS or noun in _ODD_PLURALS or noun.endswith(_MASS_ENDINGS):
         return noun not in ("apology", "anthology", "biography", "autobiography", "bibliography", "diagnosis")
-    return (
-        len(noun) > 2
-        and noun.endswith("s")
-        and not (noun.endswith(_SINGULAR_ENDINGS) or noun in _SINGULARS_IN_S)
-    )
+    is_singular = noun.endswith(_SINGULAR_ENDINGS) or noun in _SINGULARS_IN_S
+    return len(noun) > 2 and noun.endswith("s") and not is_singular
 
 
 @cache
 def singular(noun: str) -> str:
-    """Of one word in lower case. It is a key, and need not be a word: gas gives ga."""
+    """A key that one lower-case word shares with its plural. It need not be a word: gas gives ga."""
     if not noun.isalpha() or len(noun) < 3 or noun.endswith(_SINGULAR_ENDINGS):
         return noun
-    if not noun.endswith(_PLURAL_ENDINGS):  # inflect is slow, and most words end in none of these.
+    if not _PLURAL_ENDING.search(noun):  # inflect is slow, and most words end in none of these.
         return noun
-    return inflector().singular_noun(noun) or noun
+    return _inflector().singular_noun(noun) or noun
 
 
 def plural(noun: str) -> str:
     is_singular = singular(noun.lower()) == noun.lower()
-    return inflector().plural_noun(noun) if is_singular else noun
+    return _inflector().plural_noun(noun) if is_singular else noun
 
 
 def head(phrase: str) -> str:
@@ -96,7 +79,13 @@ def head(phrase: str) -> str:
 
 
 @cache
-def inflector() -> "inflect.engine":
-    import inflect  # It takes a second or more to import.
-
+def _inflector() -> "inflect.engine":
+    # typeguard, unless switched off, spends a second recompiling inflect's methods as they are imported.
+    was_set = "TYPEGUARD_DISABLE" in os.environ
+    os.environ.setdefault("TYPEGUARD_DISABLE", "1")
+    try:
+        import inflect
+    finally:
+        if not was_set:
+            os.environ.pop("TYPEGUARD_DISABLE", None)
     return inflect.engine()

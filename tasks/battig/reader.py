@@ -26,8 +26,8 @@ class Category(Record):
 
 
 def read(data: TaskData) -> Dataset:
-    with data.path("categories.tsv").open(encoding="utf-8", newline="") as file:
-        categories = [Category.model_validate(row) for row in csv.DictReader(file, delimiter="\t")]
+    rows = csv.DictReader(data.lines("categories.tsv"), delimiter="\t")
+    categories = [Category.model_validate(row) for row in rows]
     members = _members(data, categories)
     if data.name == "battig":
         members = _split(members, {each.name for each in categories if each.in_battig_25}, data.split)
@@ -48,9 +48,8 @@ def read(data: TaskData) -> Dataset:
 
 def _members(data: TaskData, categories: Sequence[Category]) -> dict[str, list[Example]]:
     rows = defaultdict(list)
-    with data.path("*/battig.csv").open(encoding="utf-8", newline="") as file:
-        for number, name, word in csv.reader(file):
-            rows[name].append((number, word))
+    for number, name, word in csv.reader(data.lines("*/battig.csv")):
+        rows[name].append((number, word))
     return {
         each.name: [
             battig.member(number, word, each.hypernym, each.name, each.form)
@@ -61,6 +60,7 @@ def _members(data: TaskData, categories: Sequence[Category]) -> dict[str, list[E
 
 
 def _split(members: dict[str, list[Example]], tested: set[str], split: str) -> dict[str, list[Example]]:
+    """The `tested` categories are the test split. The rest, without the test split's words, are dev."""
     test = {name: group for name, group in members.items() if name in tested}
     if split == "test":
         return test

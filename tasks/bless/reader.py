@@ -1,4 +1,4 @@
-"""An item per row, so that one list of answers can be scored both by term and by row."""
+"""An example per term and hypernym, so that a term's answers can be scored both by term and by row."""
 
 import json
 from collections import defaultdict

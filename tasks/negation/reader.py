@@ -11,20 +11,13 @@ def read(data: TaskData) -> Dataset:
     examples = []
     for subset, pattern in SUBSETS.items():
         for number, affirmative, negative, first, second, *_ in data.rows(pattern)[1:]:
-            for polarity, context, true in (
-                ("affirmative", affirmative, first),
-                ("negative", negative, second),
-            ):
+            unit = f"{subset}-{number}"
+            sentences = {"affirmative": (affirmative, first), "negative": (negative, second)}
+            for polarity, (context, true) in sentences.items():
                 options = tuple(_option(context, word) for word in sorted((first, second)))
-                examples.append(
-                    Example(
-                        id=f"{subset}-{number}-{polarity}",
-                        query=Query(context.removesuffix(" (a|an)"), options=options),
-                        gold=(true,),
-                        unit=f"{subset}-{number}",
-                        tags={"polarity": polarity, "subset": subset},
-                    )
-                )
+                query = Query(context.removesuffix(" (a|an)"), options=options)
+                tags = {"polarity": polarity, "subset": subset}
+                examples.append(Example(f"{unit}-{polarity}", query, gold=(true,), unit=unit, tags=tags))
     return Dataset(examples, unit_is_query=True)
 
 

@@ -1,20 +1,16 @@
-"""Whether a common noun goes without "a" or "an". The two word lists are model-labelled.
+"""Whether a category's member goes without "a" or "an". The word lists are model-labelled.
 
-No data hash covers this file: a change to it needs a new `version` of each task that uses it.
+No data hash covers this file or lexprobe.english. If a change to either alters an example, raise the
+`version` of its task.
 """
 
-import re
-
-from lexprobe_tasks.wordnet.hierarchy import hierarchy
+from lexprobe.english import head, takes_no_article
 
 _MASS = frozenset({
-    "ammunition", "asparagus", "ballet", "blood", "broccoli", "cattle", "cauliflower", "cayenne", "celery",
-    "cement", "citrus", "cold", "corn", "currency", "drought", "fennel", "fiction", "fog", "furniture",
-    "garlic", "gas", "gold", "hail", "hair", "heat", "hose", "humidity", "ice", "kale", "lettuce",
-    "lightning", "lingerie", "livestock", "mist", "money", "mustard", "nonfiction", "oil", "parsley",
-    "poetry", "poison", "quartz", "rain", "sand", "sandpaper", "sarin", "silver", "skin", "sleet", "snow",
-    "soy", "spinach", "thunder", "underwear", "water", "wind", "wood",
+    "ballet", "cayenne", "citrus", "cold", "currency", "drought", "gas", "hair", "heat", "hose", "humidity",
+    "mist", "nonfiction", "poison", "sarin", "skin", "wind",
 })  # fmt: skip
+_WITH_ARTICLE = frozenset({"christmas", "milk", "nutmeg", "private first clas", "sergeant at arms"})
 _COUNT = frozenset({
     "analgesic", "antibacterial", "anticoagulant", "antidepressant", "antidote", "antihistamine", "antiviral",
     "atom", "ballad", "benzodiazepine", "cataract", "cocktail", "cold", "concert", "concerto", "felony",
@@ -25,14 +21,7 @@ _COUNT = frozenset({
 
 
 def is_bare(noun: str, *, among_mass_nouns: bool = False) -> bool:
-    """`among_mass_nouns` says what to assume of a noun that neither list holds."""
-    head = re.split(r"[ -](?:of|at|in)[ -]", noun)[0].split()[-1]
+    """`among_mass_nouns` says that most members of its category are bare, as diseases and metals are."""
     if among_mass_nouns:
         return noun not in _COUNT
-    return head in _MASS or _is_plural(head)
-
-
-def _is_plural(word: str) -> bool:
-    if word.endswith(("ss", "us")):
-        return False
-    return hierarchy().base_forms(word) not in ([], [word]) or bool(re.search("[^aio]s$", word))
+    return head(noun) in _MASS or (takes_no_article(noun) and noun not in _WITH_ARTICLE)

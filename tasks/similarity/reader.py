@@ -1,5 +1,7 @@
 """Three tables of rated pairs, each in its own layout."""
 
+from collections.abc import Callable
+
 from lexprobe.protocols import Query
 from lexprobe.scoring.packs import TaskData
 from lexprobe.scoring.task import Dataset, Example
@@ -8,31 +10,21 @@ WORD_CLASSES = {"A": "adjective", "N": "noun", "V": "verb"}
 
 
 def read_simlex(data: TaskData) -> Dataset:
-    return Dataset(
-        [
-            _pair(number, first, second, rating, {"word class": WORD_CLASSES[word_class]})
-            for number, (first, second, word_class, rating, *_) in enumerate(data.rows("*")[1:], 1)
-        ]
-    )
+    return _dataset(data.rows("*")[1:], 3, lambda row: {"word class": WORD_CLASSES[row[2]]})
 
 
 def read_wordsim(data: TaskData) -> Dataset:
-    return Dataset(
-        [
-            _pair(number, first, second, rating, {})
-            for number, (first, second, rating) in enumerate(data.rows("*")[1:], 1)
-        ]
-    )
+    return _dataset(data.rows("*")[1:], 2, lambda row: {})
 
 
 def read_simverb(data: TaskData) -> Dataset:
-    return Dataset(
-        [
-            _pair(number, first, second, rating, {"relation": relation.lower()})
-            for number, (first, second, _, rating, relation) in enumerate(data.rows("*"), 1)
-        ]
-    )
+    return _dataset(data.rows("*"), 3, lambda row: {"relation": row[4].lower()})
 
 
-def _pair(number: int, first: str, second: str, rating: str, tags: dict[str, str]) -> Example:
-    return Example(str(number), Query(first, other=second), rating=float(rating), tags=tags)
+def _dataset(rows: list[list[str]], column: int, tags: Callable[[list[str]], dict[str, str]]) -> Dataset:
+    """Each row has its two words first, and its rating in `column`."""
+    examples = [
+        Example(str(number), Query(row[0], other=row[1]), rating=float(row[column]), tags=tags(row))
+        for number, row in enumerate(rows, 1)
+    ]
+    return Dataset(examples)

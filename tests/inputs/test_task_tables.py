@@ -31,6 +31,7 @@ def read(file):
         ("a,b,rating\noak,tree,7.5\ncat,pet,2\n", "a,b"),
         ("Title\na,b,c,d\noak,tree,1.5,7.5\ncat,pet,2.5,2\n", "1,2,4"),
         ("WORD1 WORD2 AVG_SCORE ALL..\noak tree 7.5 7 8\ncat pet 2 1 2 3\n", None),
+        ("0,1,2,3\noak,tree,7.5,N\ncat,pet,2,N\n", "0,1,2"),
         ("word1,word2,score\noak,tree,7.5\ncat,pet,2\nTotal,2,9.5\n", None),
     ],
 )
@@ -44,6 +45,8 @@ def test_ratings_are_recognised(read, text, columns):
         ("word,category,weight\noak,tree,7.5\ncat,pet,2\n", "word,category"),
         ("term,answer,score\noak,tree,0.9\ncat,pet,0.8\n", None),
         ("word1,word2,count\noak,tree,70\ncat,pet,2\n", "word1,word2"),
+        ("word,synonym,similarity\noak,tree,0.9\ncat,pet,0.8\n", "word,synonym"),
+        ("term,answer,split,count\noak,tree,0,1\ncat,pet,1,0\n", None),
         ("oak,tree,7000\ncat,pet,20\n", "1,2"),
         ("0,oak,tree\n1,cat,pet\n", "2,3"),
         (",0,1\n0,oak,tree\n1,cat,pet\n", "0,1"),
@@ -63,7 +66,13 @@ def test_a_third_column_of_groups_does_not_hide_the_ratings(read):
     assert read("oak,tree,N,7.5\n", "1,2,3") == ("ratings", [("oak", "tree", "7.5", "N")])
 
 
+def test_a_label_column_may_be_named_as_the_groups(read):
+    text = "term,answer,label\noak,tree,flora\nelm,tree,flora\ncat,pet,fauna\ndog,pet,fauna\n"
+    assert read(text, "term,answer,label")[1][0] == ("oak", "tree", "flora")
+
+
 def test_total_may_be_a_word(read):
+    assert read("term,answer\nMean,1st moment\nSum,2-ary operation\n")[1][1][0] == "Sum"
     assert read("term,answer\noak,tree\ntotal,amount\n")[1][-1] == ("total", "amount", "")
     assert read("word1,score,word2\ntotal,9,sum\n")[1] == [("total", "sum", "9", "")]
 
@@ -104,6 +113,7 @@ def test_rows_are_chosen_by_their_values(read):
         (RELATIONS, None, {"fold": "2"}, "--where relation=VALUE"),
         (RELATIONS, None, {"relaton": "hyper"}, "Did you mean relation"),
         (RELATIONS, None, {"relation": "hypo"}, "no row has relation=hypo.*'hyper, mero'"),
+        ("term,answer,split\noak,tree,hyper\noak,elm,coord\n", None, {}, "--where split=VALUE"),
         ("oak,tree,hyper\noak,elm,coord\n", "1,2", {}, "--where 3=VALUE"),
         ("term,answer,holds\noak,tree,yes\noak,fish,no\n", None, {}, "--where holds=VALUE"),
         ("term,answer,correct\noak,tree,x\noak,fish,\n", None, {}, "--where correct=VALUE"),

@@ -44,7 +44,7 @@ def split_answers(
 
 
 def _slashes_divide(path: Path, answers: Mapping[int, list[str]], listed: Collection[str]) -> bool:
-    """Whether a/b is two answers, as in BATS, or one, as HIV/AIDS is. How many rows have one decides."""
+    """Whether a/b is two answers, as in BATS, or one, as HIV/AIDS is. The share of such rows decides."""
     slashed = {
         line: word
         for line, words in answers.items()
@@ -62,9 +62,5 @@ def _slashes_divide(path: Path, answers: Mapping[int, list[str]], listed: Collec
     if share <= 0.01 or (has_other_marks and share < 1 / 3):
         report(path, [(line, f"{excerpt(word)} is read as one answer. If it is several, set `separator`.")])
         return False
-    raise fault(
-        path,
-        line,
-        f"{excerpt(word)} may be one answer or several. In a task.yaml, set `separator: /` to divide answers"
-        " at slashes, or `separator: ;` to keep them whole.",
-    )
+    fix = "In a task.yaml, set `separator: /` to divide answers at slashes, or `separator: ;` to keep it."
+    raise fault(path, line, f"{excerpt(word)} may be one answer or several. {fix}")

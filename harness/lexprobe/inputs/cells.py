@@ -1,4 +1,4 @@
-"""Rows of cells, whatever kind of file they came from, and what a cell or a row may stand for."""
+"""Rows of cells, from a text file or a workbook, and the text in a cell."""
 
 import ast
 import json
@@ -16,9 +16,6 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NEEDS_ESCAPE = re.compile(r"'*(?:[=@]|[-+](?![\d.]+(?:e[-+]\d+)?$)|# |```)")
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _LIST = re.compile(rf"[\[({{]\s*+(?:(?:{_STRING})[,\s]*+)*+[\])}}]")
-TOTAL = re.compile(
-    r"(?i)((sub-?|grand )?tota(ls?|le|al)|sum|summe|gesamt|average|mean|count|итого|合计|合計)\b[:\s]*"
-)
 
 
 class Row(NamedTuple):
@@ -38,7 +35,7 @@ class Sheet:
     """A workbook's sheet, which has a title, or a text file as split by one delimiter."""
 
     rows: list[Row]
-    """Those that aren't blank."""
+    """Without the blank ones."""
     title: str | None = None
     delimiter: str | None = None
     error: LexprobeError | None = None
@@ -62,9 +59,7 @@ class Sheet:
 def cell_text(path: Path, line: int, cell: str) -> str:
     """The word or phrase in a cell, tidied, and without the apostrophe that `escape` adds."""
     if isinstance(cell, NotText):
-        raise fault(
-            path, line, f"a cell holds the date or error {cell}. Format it as text and type it again."
-        )
+        raise fault(path, line, f"a cell holds the date or error {cell}. Format it as text and retype it.")
     text = tidy(cell)
     if _CONTROL.search(text):
         raise fault(path, line, f"{excerpt(text)} holds a control character. Remove it.")
@@ -77,15 +72,8 @@ def escape(text: str) -> str:
 
 
 def is_comment(text: str) -> bool:
-    """A # only with its space, since #hashtag and ##ing are words; or the fence of a pasted code block."""
+    """# needs its space, since #hashtag and ##ing are words. The fence of a pasted code block counts too."""
     return text.startswith(("# ", "```"))
-
-
-def is_total(cells: Sequence[str]) -> bool:
-    """Whether a row has a label such as Total, and then figures where words should be."""
-    text = " ".join(cells).strip()
-    label = TOTAL.match(text)
-    return bool(label and re.match(r"[-=(]?\d|=", text[label.end() :]))
 
 
 def quoted_list(text: str) -> list[str] | None:

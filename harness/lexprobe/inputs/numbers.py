@@ -26,11 +26,7 @@ def read_numbers(path: Path, cells: Mapping[int, str]) -> dict[int, float]:
         if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
             raise fault(path, line, f"the score {excerpt(text)} is not a plain number like 7.5 or -1234,5.")
         if _MAY_BE_THOUSANDS.fullmatch(text) and marks != {text[-4]}:
-            raise fault(
-                path,
-                line,
-                f"the score {text} could be {number} or {number * 1000:.0f}. Use decimal points throughout"
-                " the column, and no thousands separators.",
-            )
+            fix = "Use decimal points throughout the column, and no thousands separators."
+            raise fault(path, line, f"the score {text} could be {number} or {number * 1000:.0f}. {fix}")
         numbers[line] = number
     return numbers

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError
-from lexprobe.inputs.cells import cell_text, is_total, quoted_list
+from lexprobe.inputs.cells import cell_text, quoted_list
 from lexprobe.inputs.sheets import is_workbook, read_sheets
 from lexprobe.inputs.text import excerpt, read_lines, report
+from lexprobe.inputs.totals import is_total
 from lexprobe.progress import notice
 from lexprobe.protocols import Ranking
 from lexprobe.words import fold
@@ -18,7 +19,7 @@ _QUOTED = r'"((?:[^"]|"")*+)"'
 def read_predictions(path: Path, terms: Sequence[str], *, terms_may_answer: bool = False) -> list[Ranking]:
     """A ranking for each of `terms`, with each answer scored by minus its rank. An empty line is no answer.
 
-    Unless `terms_may_answer`, as among neighbours, a first column of the terms is a mistake.
+    A first column that holds the terms is refused, unless `terms_may_answer`, as they may among neighbours.
     """
     path = Path(path)
     cells = _workbook_rows(path) if is_workbook(path) else _text_rows(path)

@@ -9,12 +9,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from lexprobe.errors import LexprobeError, unknown
-from lexprobe.inputs.headers import Layout, Table, header_key
+from lexprobe.inputs.headers import BOOKKEEPING, Table, header_key
 from lexprobe.inputs.text import excerpt, tidy
 from lexprobe.progress import notice
 from lexprobe.words import fold
-
-ANY_VALUE = "*"
 
 _TRUE = {"true", "t", "yes", "y", "1", "+1", "1.0", "+", "positive", "pos", "correct", "wahr", "ja", "vrai"}
 _TRUE |= {"oui", "verdadero", "sí", "vero", "✓"}
@@ -33,54 +31,55 @@ _RELATION = re.compile(
 def choose_rows(table: Table, where: Mapping[str, str]) -> Table:
     """The rows that have the given value in each given column. A value may be `a|b`, or `*` for any."""
     for name, value in where.items():
-        column = table.find(name)
-        if column is None:
+        if not table.find(name):
             names = map(table.name, range(table.width))
             raise LexprobeError(f"{table.path}: --where has an {unknown('column', name, names)}")
-        if value == ANY_VALUE:
+        if value == "*":
             continue
+        [column] = table.find(name)
         wanted, present = set(map(_key, value.split("|"))), _values(table, column)
         if absent := sorted(wanted - present.keys()):
-            raise LexprobeError(
-                f"{table.path}: no row has {name}={absent[0]}. Choose from {_listed(present)} in --where."
-            )
+            fix = f"Choose from {_listed(present)} in --where."
+            raise LexprobeError(f"{table.path}: no row has {name}={absent[0]}. {fix}")
         table = replace(table, rows=[row for row in table.rows if _key(row.cell(column)) in wanted])
     return table
 
 
-def keep_true_rows(table: Table, layout: Layout, where: Mapping[str, str] | None) -> tuple[Table, Layout]:
+def keep_true_rows(table: Table, where: Mapping[str, str] | None) -> Table:
     """Leave out the pairs that a column marks as false, and refuse a table in which a column might.
 
-    A column in `where` is one that the user has decided about. It is None where they have no such option.
-    A column of truth values is no group or score, so the layout that comes back is without it.
+    The user has already chosen rows by the columns in `where`, which is None if their command has no --where.
     """
-    first, second, *_ = layout.values()
-    decided = {*first, *second, *map(table.find, where or {})}
-    decided |= {column for role, columns in layout.items() for column in columns if table.key(column) == role}
-    # A column with no header, before the words, numbers the rows.
-    others = [at for at in range(table.width) if at not in decided and (table.key(at) or at > first[0])]
-    pairs = replace(table, rows=[row for row in table.rows if any(map(row.cell, second))])
-    values = {column: _values(pairs, column) for column in others}
-    truth_columns = [column for column in others if _is_truth(table.key(column), values[column])]
-    for column in truth_columns:
+    columns = _other_columns(table, where or {})
+    truth = {at: values for at, values in columns.items() if _is_truth(table.key(at), values)}
+    for column, values in truth.items():
+        if not values.keys() & _TRUE:
+            raise _refusal(table, column, values, "marks every row as false", where)
         rows = [row for row in table.rows if _key(row.cell(column)) not in _FALSE]
-        if not values[column].keys() & _TRUE:
-            raise _undecided(table, column, values[column], "marks every row as false", where)
-        if left_out := len(table.rows) - len(rows):
-            notice(
-                f"{table.path}: leaving out {left_out:,} rows that are false in column {table.name(column)}."
-            )
+        if count := len(table.rows) - len(rows):
+            notice(f"{table.path}: leaving out {count:,} rows that are false in column {table.name(column)}.")
         table = replace(table, rows=rows)
     # Where a column says that some pairs are false, the rest are true whatever the other columns hold.
-    is_settled = any(values[column].keys() & _FALSE for column in truth_columns)
+    is_settled = any(values.keys() & _FALSE for values in truth.values())
     if not is_settled and not any(_TRUTH_HEADER.fullmatch(header_key(name)) for name in where or {}):
-        for column in others:
-            if column not in truth_columns and _may_mark_rows(table.key(column), values[column]):
+        for column, values in columns.items():
+            if column not in truth and _may_mark_rows(table, column, values):
                 problem = "may mark some rows as false, or as other relations"
-                raise _undecided(table, column, values[column], problem, where)
-    return table, {
-        role: [at for at in columns if at not in truth_columns] for role, columns in layout.items()
-    }
+                raise _refusal(table, column, values, problem, where)
+    # Truth values are no group or score, even where the user named them as one.
+    roles = {role: [at for at in named if at not in truth] for role, named in table.roles.items()}
+    return replace(table, roles=roles)
+
+
+def _other_columns(table: Table, where: Mapping[str, str]) -> dict[int, Counter[str]]:
+    """The values in each column whose meaning is still unknown."""
+    first, second, *_ = table.roles.values()
+    known = {*first, *second, *(column for name in where for column in table.find(name))}
+    known |= {at for role, columns in table.roles.items() for at in columns if table.key(at) == role}
+    # A column with no header, before the words, numbers the rows.
+    others = [at for at in range(table.width) if at not in known and (table.key(at) or at > first[0])]
+    pairs = replace(table, rows=[row for row in table.rows if others and any(map(row.cell, second))])
+    return {column: _values(pairs, column) for column in others}
 
 
 def _is_truth(header: str, values: Counter[str]) -> bool:
@@ -92,10 +91,12 @@ def _is_truth(header: str, values: Counter[str]) -> bool:
     return "false" in values or bool(values.keys() & _TRUE and values.keys() & _FALSE)
 
 
-def _may_mark_rows(header: str, values: Counter[str]) -> bool:
-    if len(values) < 2 or header in ("id", "index", "unnamed:0"):
+def _may_mark_rows(table: Table, column: int, values: Counter[str]) -> bool:
+    header = table.key(column)
+    if len(values) < 2 or (BOOKKEEPING.fullmatch(header) and "".join(values).isdigit()):
         return False
-    if _RELATION_HEADER.fullmatch(header) or (header == "label" and 2 * len(values) <= values.total()):
+    has_few_labels = header == "label" and 2 * len(values) <= values.total()
+    if _RELATION_HEADER.fullmatch(header) or (has_few_labels and column not in table.roles.get("group", ())):
         return True
     if _TRUTH_HEADER.fullmatch(header) and values.keys() & (_TRUE | _FALSE | {"x"}):
         return True
@@ -106,16 +107,13 @@ def _may_mark_rows(header: str, values: Counter[str]) -> bool:
     return is_binary or 3 * relations > filled
 
 
-def _undecided(
+def _refusal(
     table: Table, column: int, values: Counter[str], problem: str, where: Mapping[str, str] | None
 ) -> LexprobeError:
     name = table.name(column)
-    fix = "Remove the rows that should not count, and that column."
-    if where is not None:
-        fix = (
-            f"Choose rows with --where {name}=VALUE (in a task.yaml, `where`), or keep all with"
-            f" --where '{name}={ANY_VALUE}'."
-        )
+    fix = f"Choose rows with --where {name}=VALUE (in a task.yaml, `where`), or all with --where '{name}=*'."
+    if where is None:
+        fix = "Remove the rows that should not count, and that column."
     return LexprobeError(f"{table.path}: the column {name}, with {_listed(values)}, {problem}. {fix}")
 
 

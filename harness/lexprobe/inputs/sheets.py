@@ -20,7 +20,7 @@ def is_workbook(path: Path) -> bool:
 
 
 def read_sheets(path: Path, delimiters: str | None = None) -> list[Sheet]:
-    """Every way to read the file. The caller knows its columns, so it can tell which is meant."""
+    """A workbook's sheets, or the text as each delimiter splits it. The caller picks one by its columns."""
     if path.suffix.lower() in _OTHER_SPREADSHEETS:
         raise LexprobeError(f"{path}: this kind of spreadsheet can't be read. Save it as .xlsx or CSV UTF-8.")
     if is_workbook(path):
@@ -44,9 +44,6 @@ def _delimited_rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
                 yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
-        raise fault(
-            path,
-            line,
-            f"a cell's quotes don't pair up, or it is too long ({error}). To keep a \" at the start of a"
-            ' cell, quote the cell and double each " inside it.',
-        ) from None
+        problem = f"a cell's quotes don't pair up, or it is too long ({error})."
+        fix = 'To keep a " at the start of a cell, quote the cell and double each " inside it.'
+        raise fault(path, line, f"{problem} {fix}") from None

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from lexprobe.errors import LexprobeError
 from lexprobe.inputs.cells import Row, Sheet
-from lexprobe.inputs.headers import Layout, Table, no_header, table_by_position, table_with_header
+from lexprobe.inputs.headers import BOOKKEEPING, Table, column_names, find_table, no_header, table_with_header
 from lexprobe.inputs.numbers import is_number
 from lexprobe.inputs.row_choice import choose_rows, keep_true_rows
 from lexprobe.inputs.sheets import read_sheets
-from lexprobe.inputs.tables import column_names, data_rows, find_layout, find_table, read_cells
+from lexprobe.inputs.tables import data_rows, read_cells
 from lexprobe.progress import notice
 
 Content = Literal["pairs", "ratings"]
@@ -19,8 +20,7 @@ PAIRS = ("term", "answer")
 RATINGS = ("word1", "word2", "score")
 
 _TRUTH_NUMBERS = {"1", "0", "-1", "1.0", "0.0", "-1.0"}
-_ANSWER = re.compile(r"(answer|category|class|label|gold|hypernym|parent)s?\.?\d*")
-_NO_RATING = re.compile(r"group|id|index|no?\.?|count|freq(uency)?|fold|split|year|sd|std(ev)?")
+_ANSWER = re.compile(r"(answer|category|class|label|gold|hypernym|synonym|parent)s?\.?\d*")
 _RATING = re.compile(
     r"(avg|average|mean|gold|human)?(score|rating|sim|similarity|relatedness|mean|\(mean\))(score|rating)?s?"
 )
@@ -39,24 +39,23 @@ def read_task_table(
         table = find_table(path, sheets, names)
     else:
         table, names = _default_table(path, sheets, content)
-    layout = find_layout(table, names, [*PAIRS, *RATINGS[2:], "group"][: len(names)])
-    table = data_rows(table, layout)
-    for column in (*layout["term"], *layout["answer"]):
-        if _counts_rows(table, column) and not table.header:
+    table = data_rows(table.with_roles([*PAIRS, "score", "group"][: len(names)], names))
+    for column in table.word_columns:
+        if not table.header and _counts_rows(table, column):
             raise LexprobeError(f"{path}: column {column + 1} numbers the rows. Name the words in --columns.")
-    ratings = None if content == "pairs" else _ratings_column(table, layout, content)
+    ratings = None if content == "pairs" else _ratings_column(table, content)
     if ratings is None and (content == "ratings" or (not columns and names != list(PAIRS))):
         raise no_header(path, sheets, RATINGS if content == "ratings" else PAIRS)
     table = choose_rows(table, where)
     if ratings is None:
-        layout = find_layout(table, column_names(path, names, PAIRS, ["group"]), [*PAIRS, "group"])
-        return "pairs", read_cells(*keep_true_rows(table, layout, where), PAIRS)
-    is_named = layout.get("score") == [ratings]
-    if not is_named and (columns or table.key(ratings) != "score"):
+        return "pairs", read_cells(keep_true_rows(table.with_roles([*PAIRS, "group"], names), where), PAIRS)
+    if table.roles.get("score") == [ratings]:
+        del names[2]
+    elif columns or table.key(ratings) != "score":
         notice(f"{path}: reading the column {table.name(ratings)} as ratings of similarity.")
-    group = names[3:] if is_named else names[2:]
-    layout = find_layout(table, [*names[:2], str(ratings + 1), *group], [*RATINGS, "group"])
-    return "ratings", read_cells(table, layout, RATINGS)
+    word1, word2, group = table.with_roles(["word1", "word2", "group"], names).roles.values()
+    roles = {"word1": word1, "word2": word2, "score": [ratings], "group": group}
+    return "ratings", read_cells(replace(table, roles=roles), RATINGS)
 
 
 def _default_table(path: Path, sheets: Sequence[Sheet], content: Content | None) -> tuple[Table, list[str]]:
@@ -67,73 +66,67 @@ def _default_table(path: Path, sheets: Sequence[Sheet], content: Content | None)
         if table := table_with_header(path, sheets, RATINGS[:2]):
             return table, list(RATINGS[:2])
         if any(is_number(cell) for sheet in sheets for row in sheet.rows for cell in row.cells[2:]):
-            table = table_by_position(path, sheets, [0, 1])
+            table = find_table(path, sheets, ["1", "2"])
             if table.width > 2 and not _is_numeric(table, 0) and not _is_numeric(table, 1):
                 return table, ["1", "2"]
     raise no_header(path, sheets, RATINGS if content == "ratings" else PAIRS)
 
 
-def _ratings_column(table: Table, layout: Layout, content: Content | None) -> int | None:
+def _ratings_column(table: Table, content: Content | None) -> int | None:
     """The column that holds ratings, or None in a table of pairs. Headers decide first, and then values."""
-    first, second = layout["term"][0], layout["answer"][0]
-    third = layout.get("score", [])
-    if third and (content or "group" in layout or table.key(third[0]) == "score"):
+    first, second = table.word_columns
+    third = table.roles.get("score", [])
+    if third and (content or "group" in table.roles or table.key(third[0]) == "score"):
         return third[0]
-    # A third column of words holds groups, and the ratings may then be in any other.
-    chosen = [column for column in third if _is_numeric(table, column)]
-    are_alike = bool(content) or (table.key(first).endswith("1") and table.key(second).endswith("2"))
-    if are_alike and not chosen and (score := table.find("score")) is not None:
-        return score
-    others = [column for column in range(table.width) if column not in (first, *layout["answer"])]
-    possible = [column for column in chosen or others if not _NO_RATING.fullmatch(table.key(column))]
+    # A third named column of words holds groups, and the ratings may then be in any other.
+    named = [column for column in third if _is_numeric(table, column)]
+    has_two_words = bool(content) or (table.key(first).endswith("1") and table.key(second).endswith("2"))
+    if has_two_words and not named and (score := table.find("score")):
+        return score[0]
+    others = [column for column in range(table.width) if column not in (first, *table.roles["answer"])]
+    possible = [column for column in named or others if not BOOKKEEPING.fullmatch(table.key(column))]
     numeric = [column for column in possible if _is_numeric(table, column)]
-
     if headed := [column for column in numeric if _RATING.fullmatch(table.key(column))]:
-        if chosen or content or not _ANSWER.fullmatch(table.key(second)):
-            return _only(table, headed, first, second)
+        if named or content or not _ANSWER.fullmatch(table.key(second)):
+            return _only(table, headed)
         notice(f"{table.path}: the column {table.name(headed[0])} is not read, so every answer is right.")
         return None
-    if not chosen:
-        if table.header and not are_alike:
+    if not named:
+        if table.header and not has_two_words:
             return None  # such as a weight beside a word and its category
         numeric = [column for column in numeric if column > second and not _is_count(table, column)]
     if not content:
-        numeric = [column for column in numeric if not set(_filled(table, column)) <= _TRUTH_NUMBERS]
-        if len(numeric) == 1 and all(map(str.isdigit, _filled(table, numeric[0]))):
+        numeric = [column for column in numeric if not set(table.filled(column)) <= _TRUTH_NUMBERS]
+        if len(numeric) == 1 and all(map(str.isdigit, table.filled(numeric[0]))):
             raise LexprobeError(
                 f"{table.path}: the whole numbers in column {table.name(numeric[0])} may be ratings or"
                 " groups. Head it `score` or `group`, or say which `kind` of task it is in a task.yaml."
             )
-    return _only(table, numeric, first, second) if numeric else None
+    return _only(table, numeric) if numeric else None
 
 
-def _only(table: Table, ratings: Sequence[int], first: int, second: int) -> int:
+def _only(table: Table, ratings: Sequence[int]) -> int:
     if len(ratings) > 1:
         raise LexprobeError(
             f"{table.path}: the columns {', '.join(map(table.name, ratings[:10]))} may each be ratings."
-            f" Name one, as in --columns {','.join(map(table.name, (first, second, ratings[0])))}. If none"
-            " does, write a task.yaml with `kind: hypernyms`."
+            f" Name one, as in --columns {','.join(map(table.name, (*table.word_columns, ratings[0])))}."
+            " If none is, write a task.yaml with `kind: hypernyms`."
         )
     return ratings[0]
 
 
 def _is_numeric(table: Table, column: int) -> bool:
-    """Mostly, so that a stray "n/a" is refused and doesn't change what the table is."""
-    cells = _filled(table, column)
+    """Whether most cells are numbers. A stray "n/a" is then refused, and doesn't change what the table is."""
+    cells = table.filled(column)
     return 2 * sum(map(is_number, cells)) > len(cells)
 
 
 def _is_count(table: Table, column: int) -> bool:
     """Whole numbers that count the rows, or that go beyond any scale of ratings."""
-    cells = _filled(table, column)
+    cells = table.filled(column)
     return _counts_rows(table, column) or (all(map(str.isdecimal, cells)) and max(map(float, cells)) > 100)
 
 
 def _counts_rows(table: Table, column: int) -> bool:
-    cells = _filled(table, column)
-    starts = (0, 1) if len(cells) > 2 else ()
-    return any(all(cell == str(number) for number, cell in enumerate(cells, start)) for start in starts)
-
-
-def _filled(table: Table, column: int) -> list[str]:
-    return [cell for row in table.rows if (cell := row.cell(column))]
+    cells = table.filled(column)
+    return len(cells) > 2 and any(cells == [str(start + n) for n in range(len(cells))] for start in (0, 1))

@@ -7,12 +7,9 @@ from typing import IO
 
 from lexprobe.errors import LexprobeError
 from lexprobe.inputs.vectors_binary import FASTTEXT_MAGIC, FastTextVectors, Word2VecVectors
-from lexprobe.inputs.vectors_files import NUMBER, WordIndex, check_shape, unpacked
+from lexprobe.inputs.vectors_files import NUMBER, Vectors, check_shape, unpacked
 from lexprobe.inputs.vectors_tables import as_plain_text, table_delimiter
 from lexprobe.inputs.vectors_text import TextVectors
-from lexprobe.progress import progress
-
-Vectors = TextVectors | Word2VecVectors | FastTextVectors
 
 _HEADER = re.compile(rb"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*\n")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
@@ -20,7 +17,7 @@ _HEAD = 2**14
 
 
 def open_vectors(path: Path) -> IO[bytes]:
-    """The file in a form that `index_vectors` reads: unpacked, and a spreadsheet's table made plain."""
+    """The file in a form that `read_vectors` takes: unpacked, and a spreadsheet's table made plain."""
     file = unpacked(path)
     head = file.read(_HEAD)
     file.seek(0)
@@ -30,7 +27,7 @@ def open_vectors(path: Path) -> IO[bytes]:
     return as_plain_text(path, file, delimiter) if delimiter else file
 
 
-def index_vectors(path: Path, file: IO[bytes]) -> tuple[WordIndex, Vectors]:
+def read_vectors(path: Path, file: IO[bytes]) -> Vectors:
     head = file.read(_HEAD)
     if re.match(rb"\x80[\x02-\x05]|[(c]c?(gensim|copy_reg)[.\n]", head):
         raise LexprobeError(
@@ -38,30 +35,23 @@ def index_vectors(path: Path, file: IO[bytes]) -> tuple[WordIndex, Vectors]:
             " trust it, convert it in Python: m = gensim.utils.SaveLoad.load(PATH);"
             ' getattr(m, "wv", m).save_word2vec_format("vectors.bin", binary=True)'
         )
+    if head.startswith(FASTTEXT_MAGIC):
+        file.seek(0)
+        return FastTextVectors(path, file, None)
     start = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
-    header = _HEADER.match(head, start)
-    shape = (int(header[1]), int(header[2])) if header else None
-    if shape:
+    shape = None
+    if header := _HEADER.match(head, start):
+        start, shape = header.end(), (int(header[1]), int(header[2]))
         check_shape(path, *shape)
-    body = head[file.seek(header.end() if header else start) :]
-    is_fasttext = head.startswith(FASTTEXT_MAGIC)
-    is_word2vec = shape is not None and _is_binary(body, shape[1])
-    if b"\0" in head and not (is_fasttext or is_word2vec):
+    file.seek(start)
+    if shape and _is_binary(head[start:], shape[1]):
+        return Word2VecVectors(path, file, shape)
+    if b"\0" in head:
         raise LexprobeError(
             f"{path} is neither UTF-8 text nor a word2vec or fastText .bin file. Save vectors in one of those"
             " formats; for a transformer, name its folder."
         )
-    vectors: Vectors
-    with progress(f"{path.name}: words", shape[0] if shape else None) as advance:
-        index = WordIndex(path, "row" if is_fasttext or is_word2vec else "line", advance)
-        if is_fasttext:
-            vectors = FastTextVectors(file, index)
-        elif shape and is_word2vec:
-            vectors = Word2VecVectors(file, index, shape[1])
-        else:
-            vectors = TextVectors(file, index, shape)
-    index.finish(shape[0] if shape else None)
-    return index, vectors
+    return TextVectors(path, file, shape)
 
 
 def _is_binary(body: bytes, dimensions: int) -> bool:

@@ -4,13 +4,13 @@ import os
 import re
 import struct
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import IO
 
 import numpy as np
 
 from lexprobe.errors import LexprobeError
-from lexprobe.inputs.vectors_files import WordIndex, check_shape
+from lexprobe.inputs.vectors_files import Vectors, check_shape
 from lexprobe.protocols import Floats
 
 FASTTEXT_MAGIC = struct.pack("<i", 793712314)
@@ -40,25 +40,22 @@ def _fasttext_hash(ngram: str) -> int:
     return value
 
 
-class Word2VecVectors:
+class Word2VecVectors(Vectors):
     """After the header, each row is a word, a space, its floats and perhaps a line break."""
 
-    def __init__(self, file: IO[bytes], index: WordIndex, dimensions: int) -> None:
-        self._file = file
-        self._index = index
-        self.dimensions = dimensions
-        start, size, number = file.tell(), _size(file), 0
-        while (head := file.read(MAX_WORD_BYTES)).strip():
+    def _entries(self) -> Iterator[tuple[bytes, int, int]]:
+        start, size, number = self.file.tell(), _size(self.file), 0
+        while (head := self.file.read(MAX_WORD_BYTES)).strip():
             number += 1
             key = _KEY.match(head)
             end = self._key_end(head, start, key.end()) if key else 0
-            if not key or start + end + 4 * dimensions > size:
+            if not key or start + end + 4 * self.dimensions > size:
                 raise LexprobeError(
-                    f"{index.path}, row {number}: this is not a word followed by {dimensions} floats."
+                    f"{self.path}, row {number}: this is not a word followed by {self.dimensions} floats."
                     " The file is cut short or damaged, or its header is wrong. Fetch or save it again."
                 )
-            index.add(head[key.start(1) : end - 1], start + end, number)
-            start = file.seek(start + end + 4 * dimensions)
+            yield head[key.start(1) : end - 1], start + end, number
+            start = self.file.seek(start + end + 4 * self.dimensions)
 
     def _key_end(self, head: bytes, start: int, first: int) -> int:
         """Where the floats begin.
@@ -74,8 +71,8 @@ class Word2VecVectors:
         return end if end == first or self._is_vector(start + end) else first
 
     def _is_vector(self, offset: int) -> bool:
-        self._file.seek(offset)
-        floats = self._file.read(4 * self.dimensions)
+        self.file.seek(offset)
+        floats = self.file.read(4 * self.dimensions)
         if len(floats) < 4 * self.dimensions:
             return False
         with np.errstate(invalid="ignore"):
@@ -83,61 +80,54 @@ class Word2VecVectors:
             return bool(np.all((sizes == 0) | ((sizes > 1e-15) & (sizes < 1e6))))
 
     def read(self, words: Sequence[str]) -> Floats:
-        offsets = [self._index.offsets[self._index.rows[word]] for word in words]
-        return _read_floats(self._file, offsets, self.dimensions)
+        return _read_floats(self.file, [self.offsets[self.rows[word]] for word in words], self.dimensions)
 
 
-class FastTextVectors:
+class FastTextVectors(Vectors):
     """Settings, a dictionary, then a matrix with a row per word and a row per bucket of n-grams.
 
     gensim's loader holds that matrix whole, which is 5 GB for fastText's published models.
     """
 
-    def __init__(self, file: IO[bytes], index: WordIndex) -> None:
-        self._file = file
-        self._index = index
-        _, version, self.dimensions, *_, model, self._buckets, self._shortest, self._longest, _, _ = (
-            self._unpack("<14id")
-        )
+    has_subwords = True
+
+    def _entries(self) -> Iterator[tuple[bytes, int, int]]:
+        _, version, self.dimensions, *_, model = self._unpack("<10i")
+        self._buckets, self._shortest, self._longest, _, _ = self._unpack("<4id")
         entries, self._words, _, _, pruned = self._unpack("<3i2q")
-        check_shape(index.path, entries, self.dimensions)
+        check_shape(self.path, entries, self.dimensions)
         if version == 11 and model == 3:  # as fastText does: its classifiers of that version had no n-grams
             self._longest = 0
         for row in range(entries):
             key = self._read_entry()
             if row < self._words:  # a classifier's labels follow its words
-                index.add(key, row, row + 1)
+                yield key, row, row + 1
         quantized, rows, columns = self._unpack("<?2q")
         if quantized or pruned >= 0:
-            raise LexprobeError(f"{index.path} is a quantized fastText model. Use its .bin or .vec file.")
-        self._matrix = file.tell()
-        if (rows, columns) != (self._words + self._buckets, self.dimensions):
-            raise self._damaged()
-        if self._matrix + 4 * rows * columns > _size(file):
+            raise LexprobeError(f"{self.path} is a quantized fastText model. Use its .bin or .vec file.")
+        self._matrix = self.file.tell()
+        is_whole = self._matrix + 4 * rows * columns <= _size(self.file)
+        if not is_whole or (rows, columns) != (self._words + self._buckets, self.dimensions):
             raise self._damaged()
 
     def _damaged(self) -> LexprobeError:
-        return LexprobeError(
-            f"{self._index.path} is a fastText model that is cut short or damaged. Fetch it again."
-        )
+        return LexprobeError(f"{self.path} is a fastText model that is cut short or damaged. Fetch it again.")
 
     def _unpack(self, layout: str) -> tuple[int, ...]:
         try:
-            return struct.unpack(layout, self._file.read(struct.calcsize(layout)))
+            return struct.unpack(layout, self.file.read(struct.calcsize(layout)))
         except struct.error:
             raise self._damaged() from None
 
     def _read_entry(self) -> bytes:
         """A word, which ends in a zero byte and is followed by its count and its type."""
-        start, key = self._file.tell(), b""
-        while chunk := self._file.read(64):
+        start, key = self.file.tell(), b""
+        while len(key) <= 100 * MAX_WORD_BYTES and (chunk := self.file.read(64)):
             part, ended, _ = chunk.partition(b"\0")
             key += part
             if ended:
-                self._file.seek(start + len(key) + 10)
+                self.file.seek(start + len(key) + 10)
                 return key
-            if len(key) > 100 * MAX_WORD_BYTES:
-                break
         raise self._damaged()
 
     def _ngrams(self, word: str) -> list[str]:
@@ -150,14 +140,13 @@ class FastTextVectors:
         ]
 
     def _compose(self, word: str) -> Floats:
-        """The mean of the word's own row, if it has one, and the rows of its n-grams."""
-        rows = [self._index.rows[word]] if word in self._index.rows else []
+        """The mean of the word's row, if it has one, and the rows of its n-grams."""
+        rows = [self.rows[word]] if word in self.rows else []
         if self._buckets and self._longest and word != "</s>":
             rows += [self._words + _fasttext_hash(ngram) % self._buckets for ngram in self._ngrams(word)]
         offsets = [self._matrix + 4 * self.dimensions * row for row in rows]
-        total: Floats = _read_floats(self._file, offsets, self.dimensions).sum(axis=0)
+        total: Floats = _read_floats(self.file, offsets, self.dimensions).sum(axis=0)
         return total / np.float32(max(len(rows), 1))
 
     def read(self, words: Sequence[str]) -> Floats:
-        """Unlike the other formats, this one also takes words that its index lacks."""
         return np.stack([self._compose(word) for word in words])

@@ -1,4 +1,4 @@
-"""Opening a vectors file, and the index from its words to their places in it."""
+"""What the formats of vectors share: unpacking, limits, and an index from each word to its place."""
 
 import bz2
 import gzip
@@ -10,18 +10,20 @@ import tempfile
 import unicodedata
 import zipfile
 import zlib
+from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import cache_folder
-from lexprobe.inputs.text import Finding, excerpt, report, require_file
+from lexprobe.inputs.text import excerpt, fault, report, require_file
+from lexprobe.progress import progress
+from lexprobe.protocols import Floats
 
 MAX_DIMENSIONS = 65_536
 MAX_WORDS = 50_000_000
-BUFFER = 2**20
 NUMBER = re.compile(rb"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf(inity)?)", re.IGNORECASE)
 
 _STEP = 10_000
@@ -45,7 +47,7 @@ UNPACKERS: dict[str, Callable[[Path], IO[bytes] | io.BufferedIOBase]] = {
 
 
 def unpacked(path: Path) -> IO[bytes]:
-    """The file's bytes, open for random access. A compressed one is unpacked into a nameless file."""
+    """The file's bytes, open for random access. A compressed one is unpacked into a temporary file."""
     require_file(path)
     unpack = UNPACKERS.get(path.suffix.lower())
     if unpack is None:
@@ -53,7 +55,7 @@ def unpacked(path: Path) -> IO[bytes]:
     scratch = scratch_file()
     try:
         with unpack(path) as packed:
-            shutil.copyfileobj(packed, scratch, BUFFER)
+            shutil.copyfileobj(packed, scratch, 2**20)
     except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         scratch.close()
         raise LexprobeError(
@@ -80,48 +82,57 @@ def check_shape(path: Path, words: int, dimensions: int) -> None:
         )
 
 
-class WordIndex:
-    """Each word's row, and each row's offset in the file. Of a repeated word, the first row counts."""
+class Vectors(ABC):
+    """A file of vectors. Memory holds only its words and their places, and a vector is read on demand."""
 
-    def __init__(self, path: Path, unit: str, advance: Callable[[int], None]) -> None:
+    unit = "row"
+    """What a message calls a vector's place."""
+    has_subwords = False
+    """Whether `read` also takes words that the file doesn't list."""
+
+    def __init__(self, path: Path, file: IO[bytes], shape: tuple[int, int] | None) -> None:
+        """`shape` is the header's counts of words and dimensions, if there is one. `file` stands after it."""
+        self.path, self.file = path, file
         self.rows: dict[str, int] = {}
-        self.offsets = array("q")
-        self.numbers = array("q")
-        """What a message calls each row: its line in a text file, its count in a binary one."""
-        self.path = path
-        self.unit = unit
-        self._advance = advance
-        self._skipped: list[Finding] = []
+        """Each word's row. Of a repeated word, the first counts."""
+        self.offsets, self.lines = array("q"), array("q")
+        count, self.dimensions = shape or (0, 0)
+        skipped = []
+        with progress(f"{path.name}: words", count or None) as advance:
+            for row, (key, offset, line) in enumerate(self._entries()):
+                if row == MAX_WORDS:
+                    raise LexprobeError(f"{path} is over the limit of {MAX_WORDS:,} words.")
+                if row % _STEP == _STEP - 1:
+                    advance(_STEP)
+                self.offsets.append(offset)
+                self.lines.append(line)
+                if problem := self._add(key, row):
+                    skipped.append((line, problem))
+        found = len(self.offsets)
+        if found < count:
+            fix = "If the file was cut short on purpose, correct the header; otherwise fetch it again."
+            raise fault(path, 1, f"the header promises {count:,} words, but there are {found:,}. {fix}")
+        if shape and found > count:
+            report(path, [(1, f"the header promises {count:,} words. All {found:,} are read.")])
+        report(path, skipped, self.unit)
+        if not self.rows:
+            raise LexprobeError(f"{path} has no vectors.")
 
-    def add(self, key: bytes, offset: int, number: int) -> None:
-        row = len(self.offsets)
-        if row == MAX_WORDS:
-            raise LexprobeError(f"{self.path} is over the limit of {MAX_WORDS:,} words.")
-        if row % _STEP == _STEP - 1:
-            self._advance(_STEP)
-        self.offsets.append(offset)
-        self.numbers.append(number)
+    @abstractmethod
+    def _entries(self) -> Iterator[tuple[bytes, int, int]]:
+        """Each row's word, the offset of its numbers, and its line. Sets `dimensions` if no header did."""
+
+    @abstractmethod
+    def read(self, words: Sequence[str]) -> Floats: ...
+
+    def _add(self, key: bytes, row: int) -> str | None:
+        """Index a word, or say why not."""
         try:
             written = key.decode()
         except UnicodeDecodeError:  # word2vec's trainer cuts long words in the middle of a character
-            self._skipped.append((number, f"the word {key[:40]!r} is not UTF-8, and is left out."))
-            return
+            return f"the word {key[:40]!r} is not UTF-8, and is left out."
         word = unicodedata.normalize("NFC", written)
         # Published vectors have a few words in both Unicode forms, which is nothing to correct.
         if (first := self.rows.setdefault(word, row)) != row and word == written:
-            earlier = f"{self.unit} {self.numbers[first]}"
-            self._skipped.append((number, f"{excerpt(word)} repeats {earlier}, whose vector is used."))
-
-    def finish(self, promised: int | None) -> None:
-        """Hold the rows against the header's count, and report those that were left out."""
-        found = len(self.offsets)
-        if promised is not None and found < promised:
-            raise LexprobeError(
-                f"{self.path}, line 1: the header promises {promised:,} words, but there are {found:,}."
-                " If the file was cut short on purpose, correct the header; otherwise fetch it again."
-            )
-        if promised is not None and found > promised:
-            report(self.path, [(1, f"the header promises {promised:,} words. All {found:,} are read.")])
-        report(self.path, self._skipped, self.unit)
-        if not self.rows:
-            raise LexprobeError(f"{self.path} has no vectors.")
+            return f"{excerpt(word)} repeats {self.unit} {self.lines[first]}, whose vector is used."
+        return None

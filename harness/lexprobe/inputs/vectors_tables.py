@@ -12,16 +12,15 @@ from lexprobe.inputs.vectors_files import NUMBER, scratch_file
 
 Fields = Sequence[bytes]
 
-_CELL_STARTS = {
-    mark: pattern + rb'"?[-+.]?[0-9]'
-    for mark, pattern in {" ": rb"(?<![,;]) ", "\t": rb"\t", ";": rb"; ?", ",": rb", ?"}.items()
-}
+_DELIMITERS = {" ": rb"(?<![,;]) ", "\t": rb"\t", ";": rb"; ?", ",": rb", ?"}
 _OTHER_COLUMN = re.compile(rb"(?i)(.*_)?(count|freq(uency)?|id|index|rank|norm|cluster|label|total)s?")
 
 
 def table_delimiter(head: bytes) -> str | None:
     """What divides the cells, if these first bytes are as a spreadsheet or pandas saves a table."""
-    counts = {mark: len(re.findall(pattern, head)) for mark, pattern in _CELL_STARTS.items()}
+    counts = {
+        mark: len(re.findall(pattern + rb'"?[-+.]?[0-9]', head)) for mark, pattern in _DELIMITERS.items()
+    }
     # A decimal comma follows each other delimiter at most once.
     delimiter = max(counts, key=lambda mark: counts[mark] / (2 if mark == "," else 1))
     ends_in_cr = b"\r" in head[:-1] and b"\n" not in head
@@ -30,16 +29,14 @@ def table_delimiter(head: bytes) -> str | None:
 
 
 def as_plain_text(path: Path, file: IO[bytes], delimiter: str) -> IO[bytes]:
-    """A table rewritten with tabs between its cells, line for line, in a nameless file. Closes `file`."""
+    """A table rewritten with tabs between its cells, line for line, in a temporary file. Closes `file`."""
     plain = scratch_file()
     with decoded(file, "surrogateescape") as text:
-        rows = csv.reader(
-            text, delimiter=delimiter, quoting=csv.QUOTE_NONE if delimiter == " " else csv.QUOTE_MINIMAL
-        )
+        quoting, joint = (csv.QUOTE_NONE, " ") if delimiter == " " else (csv.QUOTE_MINIMAL, "\t")
+        rows = csv.reader(text, delimiter=delimiter, quoting=quoting)
         try:
             for row in rows:
-                line = (" " if delimiter == " " else "\t").join(row).replace("\n", " ")
-                plain.write(line.encode(errors="surrogateescape") + b"\n")
+                plain.write(joint.join(row).replace("\n", " ").encode(errors="surrogateescape") + b"\n")
         except csv.Error as error:
             plain.close()
             raise fault(path, rows.line_num, f"this is not a word and its numbers ({error}).") from None

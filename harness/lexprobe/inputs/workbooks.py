@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,7 +24,7 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]+):[A-Z]{1,3}([0-9]+)"'
 
 
 def read_workbook(path: Path) -> list[Sheet]:
-    """Its visible sheets."""
+    """The sheets that are visible."""
     content = io.BytesIO(read_bytes(path))
     with _reading(path):
         with zipfile.ZipFile(content) as archive:
@@ -46,26 +47,25 @@ def _reading(path: Path) -> Iterator[None]:
     except LexprobeError:
         raise
     except Exception as error:
-        raise LexprobeError(
-            f"{path} is not a readable .xlsx workbook ({error}). Save it again, with no password."
-        ) from None
+        fix = "Save it again, with no password."
+        raise LexprobeError(f"{path} is not a readable .xlsx workbook ({error}). {fix}") from None
 
 
 def _rows(path: Path, sheet: Any) -> Iterator[Row]:
-    """A cell that is merged over several rows stands in each of them."""
+    """A cell that is merged over several rows is repeated in each of them."""
     sheet.reset_dimensions()  # some programs write a size that leaves rows out
+    merged: dict[int, tuple[int, str]] = {}  # by column, the last row and the text
     with _reading(path):
         merges = _merges(sheet)
-        carried: dict[int, tuple[int, str]] = {}
         for line, row in enumerate(sheet.iter_rows(), 1):
             if line > MAX_LINES:
                 raise LexprobeError(f"{path} is over the limit of {MAX_LINES:,} rows.")
             cells = [_text(cell) for cell in row[:MAX_COLUMNS]]
             if not any(map(str.strip, cells)):
                 continue
-            carried = {column: (last, text) for column, (last, text) in carried.items() if line <= last}
-            carried |= {at: (last, cells[at]) for at, last in merges.get(line, ()) if at < len(cells)}
-            for column, (_, text) in carried.items():
+            merged = {column: (last, text) for column, (last, text) in merged.items() if line <= last}
+            merged |= {at: (last, cells[at]) for at, last in merges.get(line, ()) if at < len(cells)}
+            for column, (_, text) in merged.items():
                 cells += [""] * (column + 1 - len(cells))
                 cells[column] = text
             yield Row(line, cells)
@@ -73,11 +73,10 @@ def _rows(path: Path, sheet: Any) -> Iterator[Row]:
 
 def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
     """By first row, each merged cell's column and last row. Read-only mode doesn't list them."""
-    merges: dict[int, list[tuple[int, int]]] = {}
+    merges = defaultdict(list)
     with sheet._get_source() as source:
         for column, first, last in _MERGED.findall(source.read()):
-            merge = column_index_from_string(column.decode()) - 1, int(last)
-            merges.setdefault(int(first), []).append(merge)
+            merges[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
     return merges
 
 

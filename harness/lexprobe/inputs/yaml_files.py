@@ -4,12 +4,14 @@ Every scalar stays the text that was written, and the record's own types convert
 and `1e5` survive wherever a word or a commit is meant, and no YAML tag ever builds an object.
 """
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, TypeVar, get_args, get_origin
+from types import UnionType
+from typing import Annotated, Literal, TypeVar, Union, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from lexprobe.errors import LexprobeError, unknown
@@ -43,23 +45,24 @@ def read_yaml(path: Path, record_type: type[R]) -> R:
         if isinstance(node, yaml.SequenceNode):
             return [convert(item, (*place, i), _line(item)) for i, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
+            _check_keys(path, node)
+            fields = _fields_at(record_type, place)
             return {
                 key.value: convert(value, (*place, key.value), _line(key))
-                for key, value in _entries(path, node)
-                if not _is_unset(value, key.value, _record_at(record_type, place))
+                for key, value in node.value
+                if not _is_unset(value, fields.get(key.value))
             }
-        return _keyword(node.value, _record_at(record_type, place[:-1]), str(place[-1]))
+        return _keyword(node.value, _fields_at(record_type, place[:-1]).get(str(place[-1])))
 
     try:
         return record_type.model_validate(convert(root, (), _line(root)))
     except ValidationError as error:
         # A misspelt key also makes the right one missing, and the misspelling is the cause.
         first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
-        message = _explain(first, record_type)
-        known = [
-            lines[first["loc"][:n]] for n in range(1, len(first["loc"]) + 1) if first["loc"][:n] in lines
-        ]
-        raise (fault(path, known[-1], message) if known else LexprobeError(f"{path}: {message}")) from None
+        message, place = _explain(first, record_type), first["loc"]
+        while place not in lines:
+            place = place[:-1]
+        raise (fault(path, lines[place], message) if place else LexprobeError(f"{path}: {message}")) from None
 
 
 def _compose(path: Path) -> yaml.Node | None:
@@ -72,12 +75,10 @@ def _compose(path: Path) -> yaml.Node | None:
                 raise fault(path, event.start_mark.line + 1 if event.start_mark else 1, _TOO_DEEP)
         root: yaml.Node | None = yaml.compose(text, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
-        raise fault(
-            path,
-            error.problem_mark.line + 1 if error.problem_mark else 1,
-            f"not valid YAML ({', '.join(filter(None, (error.context, error.problem)))}). Use spaces, not"
-            " tabs, and put single quotes round a value that starts with { or [ or holds a colon.",
-        ) from None
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        cause = ", ".join(filter(None, (error.context, error.problem)))
+        fix = "Use spaces, not tabs. Put single quotes round a value that starts with { or [ or has a colon."
+        raise fault(path, line, f"not valid YAML ({cause}). {fix}") from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise fault(path, line, "YAML allows no control characters. Remove this one.") from None
@@ -88,55 +89,49 @@ def _line(node: yaml.Node) -> int:
     return int(node.start_mark.line) + 1
 
 
-def _entries(path: Path, mapping: yaml.MappingNode) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+def _check_keys(path: Path, mapping: yaml.MappingNode) -> None:
     seen: dict[str, int] = {}
-    for key, value in mapping.value:
+    for key, _ in mapping.value:
         if not isinstance(key, yaml.ScalarNode):
             raise fault(path, _line(key), "a key must be plain text. Put quotes round it.")
-        if key.value in seen:
-            raise fault(
-                path, _line(key), f"the key {key.value!r} is also on line {seen[key.value]}. Keep one."
-            )
+        if earlier := seen.get(key.value):
+            raise fault(path, _line(key), f"the key {key.value!r} is also on line {earlier}. Keep one.")
         seen[key.value] = _line(key)
-        yield key, value
 
 
-def _is_unset(value: yaml.Node, key: str, record_type: type[BaseModel] | None) -> bool:
-    """Whether a record's key is left blank, or is one that may be null and says so without quotes."""
-    field = record_type.model_fields.get(key) if record_type else None
+def _is_unset(value: yaml.Node, field: FieldInfo | None) -> bool:
+    """Whether a field is left blank, or is an optional one that says null without quotes."""
     if field is None or not isinstance(value, yaml.ScalarNode) or value.style:
         return False
     return not value.value or (value.value in _UNSET and field.default is None)
 
 
-def _keyword(text: str, record_type: type[BaseModel] | None, key: str) -> str:
-    """Where a key takes one of a few words, that word in any case: `pooling: CLS`."""
-    field = record_type.model_fields.get(key) if record_type else None
+def _keyword(text: str, field: FieldInfo | None) -> str:
+    """Where a field takes one of a few words, that word in any case: `pooling: CLS`."""
     parts = (field.annotation, *get_args(field.annotation)) if field else ()
     words = [word for part in parts if get_origin(part) is Literal for word in get_args(part)]
     return text.lower() if text.lower() in words else text
 
 
-def _record_at(annotation: object, place: Place) -> type[BaseModel] | None:
-    """The record whose keys stand at `place`, looking through unions, lists and mappings."""
+def _fields_at(annotation: object, place: Place) -> Mapping[str, FieldInfo]:
+    """The fields of the record at `place`, looking through unions, lists and mappings."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         if not place:
-            return annotation
+            return annotation.model_fields
         field = annotation.model_fields.get(str(place[0]))
-        return _record_at(field.annotation, place[1:]) if field else None
-    is_container = isinstance(getattr(annotation, "__origin__", None), type)
-    if is_container and not place:
-        return None
-    inner = place[1:] if is_container else place
-    return next(filter(None, (_record_at(part, inner) for part in get_args(annotation))), None)
+        return _fields_at(field.annotation, place[1:]) if field else {}
+    if get_origin(annotation) not in (Union, UnionType, Annotated):
+        if not place:
+            return {}
+        place = place[1:]  # the index or the key
+    return next(filter(None, (_fields_at(part, place) for part in get_args(annotation))), {})
 
 
 def _explain(error: ErrorDetails, record_type: type[BaseModel]) -> str:
     place, value = error["loc"], error["input"]
     name = ".".join(str(part) for part in place if part != "[key]")
     if error["type"] == "extra_forbidden":
-        record = _record_at(record_type, place[:-1])
-        return str(unknown("key", str(place[-1]), record.model_fields if record else ()))
+        return str(unknown("key", str(place[-1]), _fields_at(record_type, place[:-1])))
     if error["type"] == "missing":
         return f"the key {name!r} is missing or has no value. Add it."
     problem = error["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")

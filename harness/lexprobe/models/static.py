@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from lexprobe.inputs.text import Finding, excerpt, report, tidy
-from lexprobe.inputs.vectors import index_vectors, open_vectors
-from lexprobe.inputs.vectors_binary import FastTextVectors
+from lexprobe.inputs.vectors import open_vectors, read_vectors
 from lexprobe.inputs.vectors_files import UNPACKERS
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.spec import ModelInfo
@@ -21,7 +20,7 @@ _BLOCK = 2_048
 
 
 def is_vectors_file(path: str | Path) -> bool:
-    """Whether a model's name means a vectors file. A missing one counts, so that it is reported as such."""
+    """Whether a model's name is a vectors file's. A missing file counts, so that the error says so."""
     path = Path(path)
     if path.is_file():
         return path.suffix.lower() not in (".yaml", ".yml")
@@ -32,24 +31,22 @@ class StaticVectors(LoadedModel):
     """word2vec (text or binary), GloVe or fastText (.vec or .bin) vectors, compressed or not."""
 
     def __init__(self, path: str | Path) -> None:
-        abilities = frozenset({"embed", "vocabulary"})
-        super().__init__(
-            ModelInfo(kind="static", abilities=abilities, lacks="is static vectors, with no masked-LM head")
-        )
+        lacks = "is static vectors, with no masked-LM head"
+        super().__init__(ModelInfo(kind="static", abilities=frozenset({"embed", "vocabulary"}), lacks=lacks))
         self.path = Path(path)
         file = open_vectors(self.path)
         weakref.finalize(self, file.close)
-        self._index, self._vectors = index_vectors(self.path, file)
+        self._vectors = read_vectors(self.path, file)
         self.dimensions = self._vectors.dimensions
         self._lock = threading.Lock()
-        self._unusable: set[str] = set()
+        self._reported: set[str] = set()
 
     def __reduce__(self) -> tuple[type["StaticVectors"], tuple[Path]]:
         return StaticVectors, (self.path,)
 
     def vocabulary(self) -> Sequence[str]:
         """In the file's order, which is usually by frequency."""
-        return [word for word in self._index.rows if word.strip()]
+        return [word for word in self._vectors.rows if word.strip()]
 
     def embed(self, words: Sequence[str], language: str = "en") -> Floats:
         """A row per word; zeros for an unknown one. A phrase without an entry is the mean of its words."""
@@ -68,12 +65,12 @@ class StaticVectors(LoadedModel):
         return [self._entry(word, language) or word for word in words]
 
     def _entry(self, text: str, language: str) -> str | None:
-        if text in self._index.rows:
+        if text in self._vectors.rows:
             return text
         text = tidy(text)
         for cased in (text, lower(text, language), title(text, language), upper(text, language)):
             for spelling in (cased, cased.replace(" ", "_")):
-                if spelling and spelling in self._index.rows:
+                if spelling and spelling in self._vectors.rows:
                     return spelling
         return None
 
@@ -84,7 +81,7 @@ class StaticVectors(LoadedModel):
         words = tidy(text).split()
         if len(words) > 1:
             return [entry for word in words for entry in self._entries(word, language)]
-        return words if isinstance(self._vectors, FastTextVectors) else []
+        return words if self._vectors.has_subwords else []
 
     def _read(self, entries: list[str]) -> dict[str, Floats]:
         if not entries:
@@ -96,9 +93,9 @@ class StaticVectors(LoadedModel):
         for at in np.flatnonzero(~np.isfinite(vectors).all(axis=1)):
             word = entries[at]
             del found[word]
-            if word in self._index.rows and word not in self._unusable:
-                self._unusable.add(word)
-                number = self._index.numbers[self._index.rows[word]]
-                findings.append((number, f"{excerpt(word)} has NaN or infinity, so it counts as unknown."))
-        report(self.path, findings, self._index.unit)
+            if word in self._vectors.rows and word not in self._reported:
+                self._reported.add(word)
+                line = self._vectors.lines[self._vectors.rows[word]]
+                findings.append((line, f"{excerpt(word)} has NaN or infinity, so it counts as unknown."))
+        report(self.path, findings, self._vectors.unit)
         return found

@@ -35,15 +35,12 @@ def _packs(search_path: tuple[str, ...]) -> tuple[str, ...]:
 
 @cache
 def _tasks_of(packages: tuple[str, ...]) -> dict[str, Task]:
-    tasks: list[Task] = []
-    homes: dict[str, Path] = {}
+    tasks: dict[str, Task] = {}
+    files: dict[str, Path] = {}
     for package in packages:
         for path in sorted(package_folder(package).rglob("task.yaml")):
             for task in read_family(path):
-                name = task.spec.name
-                if name in homes:
-                    raise LexprobeError(f"{homes[name]} and {path} both define the task {name}. Rename one.")
-                homes[name] = path
-                tasks.append(task)
-    tasks.sort(key=lambda task: (not task.spec.core, task.spec.name))
-    return {task.spec.name: task for task in tasks}
+                if (name := task.spec.name) in tasks:
+                    raise LexprobeError(f"{files[name]} and {path} both define the task {name}. Rename one.")
+                tasks[name], files[name] = task, path
+    return {name: tasks[name] for name in sorted(tasks, key=lambda name: (not tasks[name].spec.core, name))}

@@ -49,24 +49,19 @@ def read_sources(path: Path) -> list[Source]:
 def fetch(source: Source) -> Path:
     """The path of a checked copy. Nothing is downloaded when LEXPROBE_DATA is set."""
     path = data_folder() / source.file
-    if os.environ.get("LEXPROBE_DATA"):
-        _check_supplied(source, path)
-    elif not path.is_file() or _wrong_hash(source, path):
-        _download(source, path)
+    if not os.environ.get("LEXPROBE_DATA"):
+        if not path.is_file() or _wrong_hash(source, path):
+            _download(source, path)
+    elif not path.is_file():
+        fix = f"Save {source.url} there, or unset LEXPROBE_DATA to have it downloaded."
+        raise UnavailableError(f"{path} is missing. {fix}")
+    elif fault := _wrong_hash(source, path):
+        raise LexprobeError(f"{path} has {fault}. Replace it with {source.url}")
     return path
 
 
 def data_folder() -> Path:
     return Path(os.environ.get("LEXPROBE_DATA") or cache_folder() / "data").expanduser()
-
-
-def _check_supplied(source: Source, path: Path) -> None:
-    if not path.is_file():
-        raise UnavailableError(
-            f"{path} is missing. Save {source.url} there, or unset LEXPROBE_DATA to have it downloaded."
-        )
-    if fault := _wrong_hash(source, path):
-        raise LexprobeError(f"{path} has {fault}. Replace it with {source.url}")
 
 
 def _download(source: Source, path: Path) -> None:

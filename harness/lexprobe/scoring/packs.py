@@ -97,7 +97,7 @@ def fetch_all(task: str, sources: Sequence[Source]) -> dict[str, Path]:
 
 
 def _checked(spec: TaskSpec, dataset: Dataset, reader: str) -> Dataset:
-    """Candidates are put in order here, since that order breaks ties."""
+    """The reader's dataset, if it is sound, with its candidates sorted, since their order breaks ties."""
     if not (isinstance(dataset, Dataset) and dataset.examples):
         raise LexprobeError(f"{reader} must return a Dataset with at least one example.")
     if spec.kind in ("hypernyms", "neighbours") and spec.candidates != "none" and not dataset.candidates:

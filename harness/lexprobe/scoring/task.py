@@ -38,7 +38,7 @@ def language_code(tag: str) -> str:
 
 
 _TWO_LETTER_CODES = {"eng": "en", "tur": "tr", "aze": "az"}
-"""For the languages that have rules of their own here."""
+"""Only for the languages that lexprobe has special rules for."""
 
 Prompt = Annotated[str, AfterValidator(check_prompt)]
 Language = Annotated[str, AfterValidator(language_code)]
@@ -71,7 +71,7 @@ class TaskSettings(Record):
     prompts: dict[Name, Prompt] = Field(default_factory=dict)
     """Further methods, each a prompt with {x} or {a x} for the term and [MASK] for the answer."""
     constant: tuple[str, ...] = ()
-    """The constant floor's answers; without them, the commonest gold answers."""
+    """What the `constant` baseline answers to every query. By default, the commonest gold answers."""
     overlaps_development: bool = False
     """Its items include those that our methods were tuned on."""
     published: tuple[Published, ...] = ()
@@ -101,6 +101,7 @@ class Example:
     gold: tuple[str, ...] = ()
     rating: float | None = None
     unit: str | None = None
+    """Examples of one unit are resampled together in intervals."""
     tags: Mapping[str, str] = field(default_factory=dict)
     line: int = 0
     """Its first line in a user's table. Predictions and exported answers follow that order."""
@@ -136,7 +137,7 @@ class Dataset:
 
 @dataclass(frozen=True)
 class TableOptions:
-    """What a user says of their own table, beside its path. Each overrides a task.yaml's key of that name."""
+    """The options for reading a user's table. Each overrides a task.yaml's key of that name."""
 
     columns: Sequence[str] | None = None
     where: Mapping[str, str] = field(default_factory=dict)

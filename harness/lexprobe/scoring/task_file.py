@@ -1,4 +1,4 @@
-"""The keys of a task.yaml, be it a user's for a table or a task pack's."""
+"""The keys of a task.yaml, which is a user's for a table, or a task pack's."""
 
 from pathlib import Path
 from typing import Annotated, Self
@@ -60,10 +60,9 @@ class TaskFile(TaskSettings):
         return self.model_copy(update=other.given)
 
     def spec(self, path: Path) -> TaskSpec:
+        keys = {key: value for key, value in self.given.items() if key in TaskSpec.model_fields}
         try:
-            spec = TaskSpec.model_validate(
-                {k: v for k, v in self.given.items() if k in TaskSpec.model_fields}
-            )
+            spec = TaskSpec.model_validate(keys)
         except ValidationError as error:
             fault = error.errors()[0]
             raise LexprobeError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error

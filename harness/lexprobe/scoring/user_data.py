@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lexprobe.english import takes_no_article
@@ -30,13 +31,7 @@ _UNDERSCORE = re.compile(r"(?<=[^_])_(?=[^_])")
 
 
 def ranking_dataset(
-    table: Path,
-    rows: Sequence[Row],
-    language: str,
-    word_list: Path | None,
-    separator: str | None,
-    *,
-    is_open: bool,
+    table: Path, rows: Sequence[Row], language: str, word_list: Path | None, separator: str | None
 ) -> Dataset:
     """A query per term. Without a `word_list`, the candidates are the table's own answers."""
     listed = set(read_words(word_list)) if word_list else set()
@@ -51,7 +46,7 @@ def ranking_dataset(
     _check_case(table, terms.items(), language)
     _check_case(table, [(line, answer) for (_, answer), line in pairs.items()], language)
     if word_list:
-        _check_against_candidates(table, pairs, word_list, listed, language)
+        _check_listed(table, pairs, word_list, listed, language)
     gold = defaultdict(list)
     for term, answer in sorted(pairs):
         gold[term].append(answer)
@@ -59,12 +54,12 @@ def ranking_dataset(
         notice(f"{table}: every term is capitalised, so each is prompted as a name, with no article.")
     members = [(line, terms[line], group) for line, (_, _, group) in rows if terms[line] in gold]
     groups = _groups(table, members, language)
-    lines = {term: line for line, term in reversed(terms.items())}
+    first_lines = {term: line for line, term in reversed(terms.items())}
     examples = [
-        _example(term, lines[term], _query(term, language), groups, gold=tuple(words))
+        _in_group(Example(term, _query(term, language), tuple(words), line=first_lines[term]), term, groups)
         for term, words in gold.items()
     ]
-    candidates = () if is_open else sorted(listed or {answer for _, answer in pairs})
+    candidates = sorted(listed or {answer for _, answer in pairs})
     return Dataset(examples, candidates, judge_underscores_as_spaces if spaced else None)
 
 
@@ -89,25 +84,24 @@ def rating_dataset(table: Path, rows: Sequence[Row], language: str) -> Dataset:
         members.append((line, name, group))
     report(table, repeated)
     groups = _groups(table, members, language)
-    return Dataset(
-        [
-            _example(name, line, queries[name], groups, rating=score, repeat=repeat)
-            for name in sorted(ratings)
-            for repeat, (score, line) in enumerate(sorted(ratings[name].items()))
-        ]
-    )
+    examples = []
+    for name in sorted(ratings):
+        for count, (score, line) in enumerate(sorted(ratings[name].items()), 1):
+            item_id = name if count == 1 else f"{name} / {count}"
+            examples.append(_in_group(Example(item_id, queries[name], rating=score, line=line), name, groups))
+    return Dataset(examples)
 
 
 def judge_underscores_as_spaces(
     examples: Sequence[Example], answers: Sequence[Answer]
 ) -> dict[str, Judgement]:
-    """Answers made elsewhere may spell a phrase as the table does."""
+    """Answers given to `score` may write living_thing, as the table did, for the gold "living thing"."""
     rankings = ([_UNDERSCORE.sub(" ", word) for word in words] for words in word_lists(answers))
     return {"gold": judgement(rankings, (example.gold for example in examples))}
 
 
 def _with_spaces(table: Path, words: Collection[str]) -> dict[str, str]:
-    """Where a table writes its phrases as living_thing, each word's spelling with spaces. Otherwise none."""
+    """Each word with spaces for underscores, if the table writes phrases as living_thing. Otherwise empty."""
     phrases = [word for word in words if "_" in word and _UNDERSCORE.search(word)]
     if len(phrases) <= sum(" " in word for word in words):
         return {}
@@ -117,30 +111,19 @@ def _with_spaces(table: Path, words: Collection[str]) -> dict[str, str]:
 
 def _query(term: str, language: str, other: str = "") -> Query:
     is_name = is_capitalised(term)
-    return Query(
-        term, bare=is_name or (language == "en" and takes_no_article(term)), entity=is_name, other=other
-    )
+    is_bare = is_name or (language == "en" and takes_no_article(term))
+    return Query(term, bare=is_bare, entity=is_name, other=other)
 
 
-def _example(
-    name: str,
-    line: int,
-    query: Query,
-    groups: Mapping[str, str],
-    gold: tuple[str, ...] = (),
-    rating: float | None = None,
-    repeat: int = 0,
-) -> Example:
-    item_id = f"{name} / {repeat + 1}" if repeat else name
+def _in_group(example: Example, name: str, groups: Mapping[str, str]) -> Example:
+    """Where a table has groups, a term or pair that is in none is resampled alone."""
     if not groups:
-        return Example(item_id, query, gold, rating, line=line)
+        return example
     unit = groups.get(name, f"{NO_GROUP} {name}")
-    return Example(item_id, query, gold, rating, unit, {"group": groups.get(name, NO_GROUP)}, line=line)
+    return replace(example, unit=unit, tags={"group": groups.get(name, NO_GROUP)})
 
 
-def _pairs(
-    table: Path, terms: Mapping[int, str], answers: Mapping[int, Sequence[str]], language: str
-) -> Pairs:
+def _pairs(table: Path, terms: Mapping[int, str], answers: Mapping[int, list[str]], language: str) -> Pairs:
     pairs: dict[tuple[str, str], int] = {}
     findings: list[Finding] = []
     for line, term in terms.items():
@@ -149,9 +132,7 @@ def _pairs(
             findings.append((line, "the answer cell is empty, so the row is left out."))
         for answer in answers[line]:
             if first := pairs.get((term, answer)):
-                findings.append(
-                    (line, f"the answer {excerpt(answer)} repeats line {first}, and counts once.")
-                )
+                findings.append((line, f"{excerpt(answer)} repeats line {first}, and counts once."))
             elif fold(answer, language) == fold(term, language):
                 findings.append((line, "the answer is the term itself, which cosine never gives."))
             pairs.setdefault((term, answer), line)
@@ -173,29 +154,22 @@ def _check_case(table: Path, words: Iterable[tuple[int, str]], language: str) ->
     firsts: dict[str, tuple[int, str]] = {}
     findings: dict[str, Finding] = {}
     for line, word in words:
-        first_line, first = firsts.setdefault(fold(word, language), (line, word))
+        earlier, first = firsts.setdefault(fold(word, language), (line, word))
         if word != first and word not in findings:
-            findings[word] = (
-                line,
-                f"{excerpt(word)} is kept apart from {excerpt(first)} on line {first_line}.",
-            )
+            findings[word] = line, f"{excerpt(word)} is kept apart from {excerpt(first)} on line {earlier}."
     report(table, list(findings.values()))
 
 
-def _check_against_candidates(
-    table: Path, pairs: Pairs, word_list: Path, listed: Collection[str], language: str
-) -> None:
+def _check_listed(table: Path, pairs: Pairs, word_list: Path, listed: set[str], language: str) -> None:
+    """Point out the answers that are not among the candidates."""
     missing = [(line, answer) for (_, answer), line in pairs.items() if answer not in listed]
     if not missing:
         return
-    by_case = {fold(word, language): f" (it has {excerpt(word)})" for word in sorted(listed)}
-    findings = [
-        (
-            line,
-            f"the answer {excerpt(word)} is not in {word_list.name}{by_case.get(fold(word, language), '')}",
-        )
-        for line, word in missing
-    ]
+    hints = {fold(word, language): f" (it has {excerpt(word)})" for word in sorted(listed)}
+    findings = []
+    for line, word in missing:
+        hint = hints.get(fold(word, language), "")
+        findings.append((line, f"the answer {excerpt(word)} is not in {word_list.name}{hint}"))
     if len(missing) == len(pairs):
         line, message = findings[0]
         raise fault(table, line, f"{message}, and nor is any other. List the answers among the candidates.")
@@ -205,7 +179,7 @@ def _check_against_candidates(
 def _groups(table: Path, members: Sequence[tuple[int, str, str]], language: str) -> dict[str, str]:
     """Each item's one group, which intervals resample. `members` has each row's line, item and group."""
     counts = Counter(group for _, _, group in members if group)
-    # A group is a label and no word under test, so Birds and birds. are one, spelt in the commonest way.
+    # No model sees a group, so "Birds" and "birds." can be one, spelt in the commonest way.
     keys = {group: fold(unicodedata.normalize("NFKC", group), language).removesuffix(".") for group in counts}
     commonest_last = sorted(counts, key=lambda group: (counts[group], group == keys[group], group))
     spellings = {keys[group]: group for group in commonest_last}
@@ -219,8 +193,6 @@ def _groups(table: Path, members: Sequence[tuple[int, str, str]], language: str)
         if name not in groups:
             findings.append((line, f"the group cell is empty, so {excerpt(name)} stands alone."))
         elif group and spellings[keys[group]] != groups[name]:
-            findings.append(
-                (line, f"{excerpt(name)} is also in {excerpt(groups[name])}, and counts only there.")
-            )
+            findings.append((line, f"{excerpt(name)} counts only in its other group, {groups[name]!r}."))
     report(table, findings)
     return groups

@@ -1,5 +1,6 @@
 """A user's table as a task, alone or with a task.yaml."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import regex
@@ -9,6 +10,7 @@ from lexprobe.files import digest
 from lexprobe.inputs.task_tables import Content, read_task_table
 from lexprobe.inputs.text import tidy
 from lexprobe.inputs.yaml_files import read_yaml
+from lexprobe.protocols import TaskKind
 from lexprobe.records import Measure
 from lexprobe.scoring.task import Dataset, TableOptions, Task, language_code
 from lexprobe.scoring.task_file import TaskFile
@@ -39,10 +41,12 @@ def read_task(path: str | Path, options: TableOptions | None = None) -> Task:
         table = _beside(path, file.data)
     else:
         file, table = TaskFile(), path
-    file, dataset = _read_data(path, table, _with_options(file, options or TableOptions()))
-    measures = RATING_MEASURES if file.kind == "similarity" else RANKING_MEASURES
+    file = _with_options(file, options or TableOptions())
+    kind, dataset = _read_data(path, table, file)
+    measures = RATING_MEASURES if kind == "similarity" else RANKING_MEASURES
     derived = TaskFile(
         name=file.name or _name_from(path),
+        kind=kind,
         summary=tidy(file.summary),
         candidates="required" if dataset.candidates else "none",
         columns=(),
@@ -68,19 +72,17 @@ def _with_options(file: TaskFile, options: TableOptions) -> TaskFile:
     return file.overridden_by(TaskFile.model_validate({**overrides, "language": language}))
 
 
-def _read_data(path: Path, table: Path, file: TaskFile) -> tuple[TaskFile, Dataset]:
-    """The file with its `kind` settled, and its examples."""
+def _read_data(path: Path, table: Path, file: TaskFile) -> tuple[TaskKind, Dataset]:
     content, rows = read_task_table(table, _stated_content(path, file), file.columns, file.where)
     if content == "ratings":
-        return file.overridden_by(TaskFile(kind="similarity")), rating_dataset(table, rows, file.language)
-    is_open = file.candidates == OPEN
-    word_list = _beside(path, file.candidates) if file.candidates and not is_open else None
-    dataset = ranking_dataset(table, rows, file.language, word_list, file.separator, is_open=is_open)
-    return file.overridden_by(TaskFile(kind=file.kind or "hypernyms")), dataset
+        return "similarity", rating_dataset(table, rows, file.language)
+    word_list = _beside(path, file.candidates) if file.candidates and file.candidates != OPEN else None
+    dataset = ranking_dataset(table, rows, file.language, word_list, file.separator)
+    return file.kind or "hypernyms", replace(dataset, candidates=()) if file.candidates == OPEN else dataset
 
 
 def _stated_content(path: Path, file: TaskFile) -> Content | None:
-    """What the keys say that the table holds. They must suit a table, and each other."""
+    """Pairs or ratings, if the keys imply either. Keys that don't suit a table or each other are refused."""
     if unsuited := sorted(file.model_fields_set - _TABLE_KEYS):
         raise LexprobeError(f"{path}: `{unsuited[0]}` is only for the tasks of a pack. Remove the key.")
     if file.kind == "choice":
