@@ -32,8 +32,8 @@ def as_plain_text(path: Path, file: IO[bytes], delimiter: str) -> IO[bytes]:
     """A table rewritten with tabs between its cells, line for line, in a temporary file. Closes `file`."""
     plain = scratch_file()
     with decoded(file, "surrogateescape") as text:
-        quoting, joint = (csv.QUOTE_NONE, " ") if delimiter == " " else (csv.QUOTE_MINIMAL, "\t")
-        rows = csv.reader(text, delimiter=delimiter, quoting=quoting)
+        joint = " " if delimiter == " " else "\t"
+        rows = csv.reader(text, delimiter=delimiter, quotechar=None if delimiter == " " else '"')
         try:
             for row in rows:
                 plain.write(joint.join(row).replace("\n", " ").encode(errors="surrogateescape") + b"\n")
