@@ -1,4 +1,4 @@
-"""The pack of docs/tasks.md, made from the page's own text."""
+"""docs/tasks.md, and the pack of docs/extending.md, made from the page's text."""
 
 import json
 import re
@@ -11,13 +11,15 @@ import pytest
 from lexprobe import evaluate
 from lexprobe.scoring.catalog import _tasks_of, all_tasks
 
-PAGE = (Path(__file__).parents[2] / "docs" / "tasks.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "tasks.md").read_text(encoding="utf-8")
+PACKS = (DOCS / "extending.md").read_text(encoding="utf-8").partition("## Task packs")[2]
 
 
 @pytest.fixture
 def installed_pack(tmp_path, monkeypatch):
     """What pip would do, without building a wheel."""
-    for name, text in re.findall(r"^`my-pack/(\S+)`\n\n```\w+\n(.*?)^```", PAGE, re.M | re.S):
+    for name, text in re.findall(r"^`my-pack/(\S+)`\n\n```\w+\n(.*?)^```", PACKS, re.M | re.S):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text, encoding="utf-8")
     project = tomllib.loads((tmp_path / "pyproject.toml").read_text())["project"]
@@ -36,7 +38,9 @@ def installed_pack(tmp_path, monkeypatch):
 
 
 def test_every_command_of_the_page_runs(installed_pack, cli):
-    commands = [shlex.split(line, comments=True) for line in re.findall(r"^lexprobe (.*)", PAGE, re.M)]
+    commands = [
+        shlex.split(line, comments=True) for line in re.findall(r"^lexprobe (.*)", PAGE + PACKS, re.M)
+    ]
     outputs = {tuple(command): cli(*command) for command in commands}
     assert {status for status, _, _ in outputs.values()} == {0}
     assert "sailing" in outputs["tasks",][1]
