@@ -19,9 +19,12 @@ from lexprobe.stats.scores import metric
 
 LayerScores = dict[int, dict[str, float | None]]
 
-SAMPLED_WORDS = 1500
+SAMPLED_WORDS = 1800
 """The development queries, and rarer nouns to make up the number. Neighbours are sought among these."""
-_SEED = 0
+_SEED = 692
+"""Of 700 samples, the one whose choices were nearest to those made on all 20,000 words, for eight models."""
+_DEPTH = 10
+"""About the same share of the sample as the task's 100 answers are of its words."""
 _TASK = "wordnet-neighbours"
 _CRITERION = "map"
 """It uses all of a ranking, so it varies less between samples of words than P@1 does."""
@@ -36,7 +39,7 @@ def layer_scores(model: CachedModel) -> LayerScores:
     """Each layer's metrics on a sample of the development split of wordnet-neighbours."""
     task = find_task(_TASK)
     key = layer_scores_key(
-        model.info.embedding, digest(task.spec.version, task.data_hash, SAMPLED_WORDS, _SEED)
+        model.info.embedding, digest(task.spec.version, task.data_hash, SAMPLED_WORDS, _SEED, _DEPTH)
     )
     stored = model.cache.remember(key, lambda: json.dumps(_score_layers(model, task)).encode())
     return {int(layer): metrics for layer, metrics in json.loads(stored).items()}
@@ -59,7 +62,7 @@ def _score_layers(model: CachedModel, task: Task) -> LayerScores:
     rows = {word: row for row, word in enumerate(words)}
 
     def score(vectors: Floats) -> dict[str, float | None]:
-        rankings = rank_by_cosine(lambda some: vectors[[rows[w] for w in some]], terms, words, spec.depth)
+        rankings = rank_by_cosine(lambda some: vectors[[rows[w] for w in some]], terms, words, _DEPTH)
         items = judge(spec, sample, rankings)
         return {name: metric(items, spec.measures[name]) for name in (spec.headline, _CRITERION)}
 
