@@ -2,13 +2,12 @@ import json
 import re
 from math import log
 
-import numpy as np
 import pytest
 from lexprobe import LexprobeError, evaluate, load_model
 from lexprobe.methods.catalog import find_method
 from lexprobe.methods.discover import evidence
+from lexprobe.methods.discover.lemmas import head
 from lexprobe.methods.discover.prompts import PROMPTS, prompts_for
-from lexprobe.methods.discover.wording import head
 from lexprobe.protocols import Query, Questions, ends_in_slot
 
 ABOVE = {
@@ -33,17 +32,14 @@ BELOW = {"bird": {"sparrow": 0.3, "crow": 0.3, "robin": 0.2}}
 class Naturalist:
     """A model that knows a few hypernyms, siblings and members, whatever the prompt's wording."""
 
-    kind, abilities = "masked-lm", frozenset({"fill_mask", "score_words", "shortlist_words"})
+    kind, abilities = "masked-lm", frozenset({"fill_mask", "shortlist_words"})
 
     def fill_mask(self, prompts, top_k):
         return [[(word, log(p)) for word, p in self._answers(prompt).items()] for prompt in prompts]
 
     def shortlist_words(self, prompts, words, top_k):
-        return [[(word, -20.0) for word in words if " " in word][:top_k] for _ in prompts]
-
-    def score_words(self, prompts, words):
         likely = {"musical instrument": log(0.05), "medical instrument": log(0.001)}
-        return [np.array([likely.get(word, -20.0) for word in own]) for own in words]
+        return [[(word, likely.get(word, -20.0)) for word in words if " " in word][:top_k] for _ in prompts]
 
     def _answers(self, prompt):
         table = ABOVE
@@ -67,8 +63,14 @@ def test_the_category_beats_a_sibling_and_no_answer_is_the_term_a_plural_or_a_pi
 
 
 def test_the_hypernyms_of_an_answer_are_found_in_a_vocabulary(monkeypatch):
-    monkeypatch.setattr(evidence, "EXACT_UP_TO", 2)
+    monkeypatch.setattr(evidence, "MOST_LABELS", 2)
     assert discover("robin", ["animal", "bird", "car"]) == ["bird", "animal"]
+
+
+@pytest.mark.parametrize("label", ["gas", "gases", "Gases"])
+def test_a_plural_is_found_among_many_candidates(label):
+    others = [f"thing{number}" for number in range(evidence.MOST_LABELS)]
+    assert discover("oxygen", [label, *others]) == [label]
 
 
 def test_a_singular_that_looks_plural_keeps_its_spelling():
@@ -104,7 +106,7 @@ def test_a_language_without_prompts_is_refused():
 
 @pytest.mark.parametrize("language", PROMPTS)
 def test_a_causal_model_gets_only_prompts_that_end_in_the_slot(language):
-    prompts = prompts_for(language, causal=True)
+    prompts = prompts_for(language, causal=True, any_ancestor=False)
     views = [*prompts.concept, *prompts.name, *prompts.above, prompts.siblings, prompts.members]
     assert prompts.concept and prompts.name and prompts.above
     assert all(view and all(map(ends_in_slot, view)) for view in views)

@@ -54,7 +54,6 @@ def answer(job: Job) -> TimedAnswers:
 
 def _run(job: Job, questions: Questions) -> TimedAnswers:
     model = job.model
-    job.method.prepare()
     model.timer = timer = Timer()
     try:
         answers = job.method.answer(model, questions)

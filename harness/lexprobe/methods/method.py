@@ -36,9 +36,6 @@ class Method(ABC):
         """Whether it answers from the model's own vocabulary where a task doesn't insist on candidates."""
         return False
 
-    def prepare(self) -> None:  # noqa: B027 (most methods have nothing to prepare)
-        """Slow imports and the like, which a task's throughput leaves out."""
-
     @abstractmethod
     def answer(self, model: Model, questions: Questions) -> Sequence[Answer]:
         """An answer for each query, in order."""

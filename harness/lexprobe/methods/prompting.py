@@ -7,7 +7,6 @@ from math import log
 import numpy as np
 from pydantic import JsonValue
 
-from lexprobe import english
 from lexprobe.methods.method import Method
 from lexprobe.methods.search import own_spellings, without_term
 from lexprobe.methods.templates import fill, with_both_articles
@@ -36,10 +35,6 @@ class Prompting(Method):
     def is_open(self, model_kind: ModelKind) -> bool:
         """A causal LM can use the words after the slot only by scoring one candidate after another."""
         return model_kind != "causal-lm" or all(map(ends_in_slot, self.templates))
-
-    def prepare(self) -> None:
-        if any(" x}" in template for template in self.templates):
-            english.article("apple")
 
     def answer(self, model: Model, questions: Questions) -> list[Ranking]:
         language, depth, candidates = questions.language, questions.depth, questions.candidates

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import JsonValue
 
-from lexprobe import english
 from lexprobe.methods.method import Method
 from lexprobe.methods.search import rank_by_scores, unit_rows
 from lexprobe.methods.templates import fill
@@ -47,9 +46,6 @@ class Substitutes(Method):
             "mention_weight": MENTION_WEIGHT,
         }
         return {"prompts": list(PROMPTS), **sizes}
-
-    def prepare(self) -> None:
-        english.article("apple")
 
     def answer(self, model: Model, questions: Questions) -> Sequence[Answer]:
         candidates = sorted(model.vocabulary()) if questions.candidates is None else questions.candidates

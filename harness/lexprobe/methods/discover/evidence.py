@@ -2,27 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from heapq import nlargest
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import islice
 from math import exp, log, log1p, sqrt
 from typing import NamedTuple
 
-from lexprobe.methods.discover.prompts import View, prompts_for
-from lexprobe.methods.discover.wording import head, is_name, lemma, worded
-from lexprobe.methods.whole_words import word_scores
-from lexprobe.protocols import Model, Questions
+from lexprobe import english
+from lexprobe.methods.discover.lemmas import head, lemma
+from lexprobe.methods.discover.prompts import Variants, prompt_about, prompts_for
+from lexprobe.protocols import Model, Questions, best_first
+from lexprobe.words import fold, is_word
 
-Masses = dict[str, float]
-"""A number per lemma; one that is absent has 0."""
+ByLemma = dict[str, float]
+"""A lemma that is absent has 0."""
 
-EXACT_UP_TO = 500
-_ENTRIES = 150
-_MEMBERS = 400
-_NOISE = 1e-3
+MOST_LABELS = 500
+"""Up to this many candidates are labels, each of which is weighed. More are a word list to search."""
+
+_ENTRIES, _MEMBERS, _SIBLINGS = 150, 400, 100
+"""How many of a prompt's answers are read."""
+_NOISE = 2.5e-3
 """Probabilities well below this are no evidence, so one prompt can't veto an answer."""
-_FOLLOWED_UP = 6
-_CHECKED = 16
-_POOL = 60
-_RESCORED_WORDS, _RESCORED_LABELS = 4, 12
+_FOLLOWED_UP = 4
+"""How many of a term's best answers are asked for their own hypernyms."""
+_CHECKED = 12
+"""How many are asked for their members."""
+_WEIGHED = 60
 _LEAST_OVERLAP, _USUAL_OVERLAP = 0.02, 0.05
 
 
@@ -33,184 +39,193 @@ class Evidence(NamedTuple):
     """How likely the prompts make it."""
     inherited: float
     """How likely it is as a hypernym of the term's best answers."""
-    sibling: float
-    """How likely it is as another thing of the term's kind, which speaks against it."""
     share: float
     """A phrase has its head word's evidence. This is its part of the probability of all with that head."""
+    length: float
+    """Its letters. Prompts favour short, common words over the specific ones that a word list offers."""
+    sibling: float = 0
+    """How likely it is as another thing of the term's kind, which speaks against it."""
     overlap: float = log(_LEAST_OVERLAP + _USUAL_OVERLAP)
     """How far its members are the term's siblings."""
     member: float = 0
     """How likely the term is as one of its members."""
 
 
-class Inquiry:
-    """The questions put to one model on one task."""
+@dataclass(frozen=True)
+class _Answers:
+    """What some prompts about one word gave, without the word itself."""
+
+    probabilities: list[ByLemma]
+    """One for each prompt."""
+    spellings: dict[str, str]
+    """By lemma, a form that the model gave: the singular, if it gave that."""
+
+
+class EvidenceCollector:
+    """Puts the prompts to one model, for the terms of one task."""
 
     def __init__(self, model: Model, questions: Questions) -> None:
         self._model, self._language = model, questions.language
-        self._prompts = prompts_for(questions.language, causal=model.kind == "causal-lm")
         self._candidates = questions.candidates or ()
-        self._pool = max(_POOL, questions.depth)
-        self.few = 0 < len(self._candidates) <= EXACT_UP_TO
-        """The candidates are labels, each of which is weighed, and not a vocabulary to search."""
-        self._labels = {word.casefold() for word in self._candidates} if self.few else set()
+        self._weighed = max(_WEIGHED, questions.depth)
+        self.has_labels = 0 < len(self._candidates) <= MOST_LABELS
+        self.has_word_list = len(self._candidates) > MOST_LABELS
+        self._prompts = prompts_for(
+            self._language, causal=model.kind == "causal-lm", any_ancestor=self.has_word_list
+        )
         # Of spellings that differ in case, the one in lower case sorts last and is kept.
-        self._spellings = {word.casefold(): word for word in self._candidates}
-        if 2 * sum(word.endswith("s") for word in self._spellings) > len(self._spellings):
-            self._spellings |= {self._lemma(word): word for word in self._candidates}
+        self._by_folded = {fold(word, self._language): word for word in self._candidates}
+        # A run meets each of a model's entries thousands of times.
+        self._read_entry = cache(self._lemma_and_spelling)
+        self._as_candidate = cache(self._find_candidate)
 
-    def gather(self, terms: Sequence[str]) -> list[dict[str, Evidence]]:
+    def collect(self, terms: Sequence[str]) -> list[dict[str, Evidence]]:
         """Per term, the evidence on each answer that is worth weighing."""
-        views = [self._prompts.name if is_name(term) else self._prompts.concept for term in terms]
-        said, forms = self._ask(list(zip(terms, views, strict=True)))
-        direct = [_agreed(own) for own in said]
-        inherited = self._inherited(direct, forms)
-        siblings = [own for [own] in self._ask([(term, [self._prompts.siblings]) for term in terms])[0]]
-        longer = self._longer([worded(own[0][0], term) for term, own in zip(terms, views, strict=True)])
-        found = []
-        for at, term in enumerate(terms):
-            answers = self._answers(direct[at], inherited[at], forms[at])
-            pool = self._pooled(answers, longer[at], said[at][0], direct[at], inherited[at], siblings[at])
-            found.append({word: each for word, each in pool.items() if not self._same(word, term)})
-        return self._with_members(terms, found, siblings)
+        direct = self._ask([(term, self._prompts.about(term)) for term in terms])
+        inherited = self._inherited(direct)
+        found = list(map(self._evidence, terms, direct, inherited, self._longer_candidates(terms)))
+        if self._prompts.siblings:
+            self._add_siblings_and_members(terms, found)
+        return found
 
-    def _ask(
-        self, asked: Sequence[tuple[str, Sequence[View]]], top_k: int = _ENTRIES
-    ) -> tuple[list[list[Masses]], list[dict[str, str]]]:
-        """Per word, each view's probabilities without the word itself; and a form to show for each lemma."""
-        prompts = [worded(template, word) for word, views in asked for view in views for template in view]
-        rankings = iter(self._model.fill_mask(prompts, top_k))
-        all_masses, all_forms = [], []
-        for word, views in asked:
-            by_view: list[Masses] = [defaultdict(float) for _ in views]
-            forms: dict[str, str] = {}
-            for masses, view in zip(by_view, views, strict=True):
-                for entry, log_probability in (each for _ in view for each in next(rankings)):
-                    if (len(entry) > 2 and entry.isalpha()) or entry.casefold() in self._labels:
-                        key = lemma(entry, self._language)
-                        masses[key] += exp(log_probability) / len(view)
-                        if forms.get(key) != key:
-                            forms[key] = entry.casefold()
-                masses.pop(self._lemma(word), None)
-            all_masses.append(by_view)
-            all_forms.append(forms)
-        return all_masses, all_forms
+    def _ask(self, asked: Sequence[tuple[str, Sequence[Variants]]], top_k: int = _ENTRIES) -> list[_Answers]:
+        texts = [prompt_about(each, word) for word, prompts in asked for group in prompts for each in group]
+        rankings = iter(self._model.fill_mask(texts, top_k))
+        all_answers = []
+        for word, prompts in asked:
+            answers = _Answers([defaultdict(float) for _ in prompts], {})
+            for probabilities, variants in zip(answers.probabilities, prompts, strict=True):
+                for entry, log_probability in (each for _ in variants for each in next(rankings)):
+                    if read := self._read_entry(entry):
+                        key, spelling = read
+                        probabilities[key] += exp(log_probability) / len(variants)
+                        if answers.spellings.get(key) != key:
+                            answers.spellings[key] = spelling
+                probabilities.pop(lemma(word, self._language), None)
+            all_answers.append(answers)
+        return all_answers
 
-    def _inherited(self, direct: Sequence[Masses], forms: Sequence[dict[str, str]]) -> list[Masses]:
-        """The best answers' own hypernyms. Many terms share an answer, and so its prompts."""
-        best = [
-            {own_forms[key]: exp(own[key]) for key in _best(own, _FOLLOWED_UP)}
-            for own, own_forms in zip(direct, forms, strict=True)
-        ]
-        words = sorted({word for own in best for word in own})
-        said, their_forms = self._ask([(word, self._prompts.above) for word in words])
-        above = dict(zip(words, zip(said, their_forms, strict=True), strict=True))
+    def _lemma_and_spelling(self, entry: str) -> tuple[str, str] | None:
+        """None for punctuation, pieces and very short words, unless they are labels."""
+        spelling = fold(entry, self._language)
+        if (len(entry) > 2 and is_word(entry)) or (self.has_labels and spelling in self._by_folded):
+            return lemma(entry, self._language), spelling
+        return None
+
+    def _inherited(self, direct: Sequence[_Answers]) -> list[_Answers]:
+        """The hypernyms of each term's best answers. Many terms share an answer, and so its prompts."""
+        followed = []
+        for answers in direct:
+            best = best_first(_agreed(answers).items(), _FOLLOWED_UP)
+            followed.append({answers.spellings[key]: exp(strength) for key, strength in best})
+        words = sorted({word for weights in followed for word in weights})
+        above = dict(zip(words, self._ask([(word, self._prompts.above) for word in words]), strict=True))
         inherited = []
-        for own, own_forms in zip(best, forms, strict=True):
-            mixed: list[Masses] = [defaultdict(float) for _ in self._prompts.above]
-            total = sum(own.values())
-            for word, weight in own.items():
-                by_view, further = above[word]
-                own_forms |= {key: form for key, form in further.items() if own_forms.get(key) != key}
-                for sums, masses in zip(mixed, by_view, strict=True):
-                    for key, probability in masses.items():
+        for weights in followed:
+            mixed = _Answers([defaultdict(float) for _ in self._prompts.above], {})
+            total = sum(weights.values())
+            for word, weight in weights.items():
+                _add_spellings(mixed.spellings, above[word].spellings)
+                for sums, probabilities in zip(mixed.probabilities, above[word].probabilities, strict=True):
+                    for key, probability in probabilities.items():
                         sums[key] += probability * weight / total
-            inherited.append(_agreed(mixed))
+            inherited.append(mixed)
         return inherited
 
-    def _longer(self, prompts: Sequence[str]) -> list[dict[str, float]]:
-        """Log-probabilities of the candidates that are no single entry; those of the best are exact."""
-        model, count = self._model, len(self._candidates) if self.few else _POOL
-        if not self._candidates or not model.abilities >= {"shortlist_words", "score_words"}:
-            return [{} for _ in prompts]
-        estimates = model.shortlist_words(prompts, self._candidates, count)
-        rescored = _RESCORED_LABELS if self.few else _RESCORED_WORDS
-        exact = word_scores(model, prompts, [[word for word, _ in own[:rescored]] for own in estimates])
-        return [dict(rough) | fine for rough, fine in zip(estimates, exact, strict=True)]
+    def _longer_candidates(self, terms: Sequence[str]) -> list[dict[str, float]]:
+        """Per term, the estimated probabilities of the likeliest candidates that are no single entry."""
+        if not self._candidates or "shortlist_words" not in self._model.abilities:
+            return [{} for _ in terms]
+        prompts = [prompt_about(self._prompts.about(term)[0][0], term) for term in terms]
+        count = len(self._candidates) if self.has_labels else _WEIGHED
+        shortlists = self._model.shortlist_words(prompts, self._candidates, count)
+        return [{word: exp(score) + 1e-12 for word, score in shortlist} for shortlist in shortlists]
 
-    def _answers(self, direct: Masses, inherited: Masses, forms: Mapping[str, str]) -> Sequence[str]:
-        if self.few:
-            return self._candidates
-        promise = {
-            key: direct.get(key, 0) + inherited.get(key, 0) for key in direct.keys() | inherited.keys()
-        }
-        words = [forms[key] for key in _best(promise, len(promise))]
-        if self._candidates:
-            words = [self._spellings[word] for word in words if word in self._spellings]
-        return words[: self._pool]
-
-    def _pooled(
-        self,
-        answers: Sequence[str],
-        longer: Mapping[str, float],
-        first_view: Masses,
-        direct: Masses,
-        inherited: Masses,
-        siblings: Masses,
+    def _evidence(
+        self, term: str, answers: _Answers, above: _Answers, longer: Mapping[str, float]
     ) -> dict[str, Evidence]:
-        heads = {word: head(word, self._language) for word in (*answers, *longer)}
-        own = {word: exp(log_probability) + 1e-12 for word, log_probability in longer.items()}
-        # In a vocabulary a phrase competes with its bare head, even with one that is no candidate.
-        bare = {key for word, key in heads.items() if not self.few or word not in longer}
-        totals = defaultdict(float, {key: first_view.get(key, 0) + _NOISE for key in bare})
-        for word, probability in own.items():
+        direct, inherited = _agreed(answers), _agreed(above)
+        _add_spellings(answers.spellings, above.spellings)
+        words = self._candidates if self.has_labels else self._promising(direct, inherited, answers.spellings)
+        heads = {word: head(word, self._language) for word in (*words, *longer)}
+        # In a word list a phrase competes with its bare head, even with one that is no candidate.
+        bare = {key for word, key in heads.items() if not self.has_labels or word not in longer}
+        totals = defaultdict(float, {key: answers.probabilities[0].get(key, 0) + _NOISE for key in bare})
+        for word, probability in longer.items():
             totals[heads[word]] += probability
-        pool = {}
-        for word, key in heads.items():
-            phrase = " " in word
-            pool[word] = Evidence(
-                direct=max(direct.get(key, 0), _strength(own.get(word, 0))),
+        itself = lemma(term, self._language)
+        return {
+            word: Evidence(
+                direct=max(direct.get(key, 0), _strength(longer.get(word, 0))),
                 inherited=inherited.get(key, 0),
-                sibling=0 if phrase else _strength(siblings.get(key, 0)),
-                share=log(own[word] / totals[key]) if phrase and word in own else 0,
+                share=log(longer[word] / totals[key]) if " " in word and word in longer else 0,
+                length=log(len(word)),
             )
-        return pool
-
-    def _with_members(
-        self, terms: Sequence[str], pools: list[dict[str, Evidence]], siblings: Sequence[Masses]
-    ) -> list[dict[str, Evidence]]:
-        """Ask the other way round: what does each promising answer cover? Terms share these prompts too."""
-        checked = [
-            _best({w: e.direct + e.share for w, e in pool.items()}, len(pool) if self.few else _CHECKED)
-            for pool in pools
-        ]
-        words = sorted({word for own in checked for word in own})
-        said, _ = self._ask([(word, [self._prompts.members]) for word in words], _MEMBERS)
-        roots = {
-            word: {key: sqrt(p) for key, p in own.items()} for word, [own] in zip(words, said, strict=True)
+            for word, key in heads.items()
+            if lemma(word, self._language) != itself
         }
-        for term, pool, own, masses in zip(terms, pools, checked, siblings, strict=True):
-            likeliest = [(key, sqrt(masses[key])) for key in _best(masses, 100)]
-            for word in own:
-                members = roots[word]
-                overlap = sum(root * members.get(key, 0) for key, root in likeliest)
-                member = members.get(head(term, self._language), 0) ** 2
-                pool[word] = pool[word]._replace(
-                    overlap=log(_LEAST_OVERLAP + overlap), member=_strength(member)
-                )
-        return pools
 
-    def _lemma(self, word: str) -> str:
-        return lemma(word, self._language)
+    def _promising(self, direct: ByLemma, inherited: ByLemma, spellings: Mapping[str, str]) -> list[str]:
+        promise = {key: direct.get(key, 0) + inherited.get(key, 0) for key in direct | inherited}
+        words: Iterable[str | None] = (spellings[key] for key, _ in best_first(promise.items()))
+        if self._candidates:
+            words = map(self._as_candidate, words)
+        return list(islice(filter(None, words), self._weighed))
 
-    def _same(self, word: str, term: str) -> bool:
-        return self._lemma(word) == self._lemma(term)
+    def _find_candidate(self, word: str) -> str | None:
+        """The candidate that is this word, or else its singular, or else its plural."""
+        forms = [word]
+        if self._language == "en":
+            forms.append(english.singular(word))
+            if not self._lists_both_numbers:
+                forms.append(f"{word}es" if word.endswith("s") else english.plural(word))
+        return next(filter(None, map(self._by_folded.get, forms)), None)
+
+    @cached_property
+    def _lists_both_numbers(self) -> bool:
+        """A corpus's word list has bird and birds. Where it has only places, it means to leave place out."""
+        plurals = [word for word in self._by_folded if word.endswith("s")]
+        pairs = sum(word[:-1] in self._by_folded for word in plurals)
+        return pairs >= max(100, len(plurals) / 10)
+
+    def _add_siblings_and_members(self, terms: Sequence[str], found: Sequence[dict[str, Evidence]]) -> None:
+        """Ask the other way round: what does each promising answer cover? Terms share these prompts too."""
+        count = None if self.has_labels else _CHECKED
+        checked = [
+            dict(best_first(((word, each.direct + each.share) for word, each in evidence.items()), count))
+            for evidence in found
+        ]
+        words = sorted(set().union(*checked))
+        asked = self._ask([(word, [self._prompts.members]) for word in words], _MEMBERS)
+        members_of = {word: answers.probabilities[0] for word, answers in zip(words, asked, strict=True)}
+        asked = self._ask([(term, [self._prompts.siblings]) for term in terms])
+        for term, evidence, its_checked, answers in zip(terms, found, checked, asked, strict=True):
+            [siblings], itself = answers.probabilities, head(term, self._language)
+            likeliest = best_first(siblings.items(), _SIBLINGS)
+            for word, each in evidence.items():
+                each = each._replace(sibling=_strength(siblings.get(lemma(word, self._language), 0)))
+                if word in its_checked:
+                    members = members_of[word]
+                    overlap = sum(sqrt(p * members[key]) for key, p in likeliest if key in members)
+                    each = each._replace(
+                        overlap=log(_LEAST_OVERLAP + overlap), member=_strength(members.get(itself, 0))
+                    )
+                evidence[word] = each
 
 
 def _strength(probability: float) -> float:
     return log1p(probability / _NOISE)
 
 
-def _agreed(views: Sequence[Masses]) -> Masses:
-    """The views' geometric mean, which favours what all of them find likely."""
-    strengths: Masses = defaultdict(float)
-    for masses in views:
-        for key, probability in masses.items():
-            strengths[key] += _strength(probability) / len(views)
+def _agreed(answers: _Answers) -> ByLemma:
+    """The mean strength over the prompts. It is a geometric mean, which favours what all find likely."""
+    strengths: ByLemma = defaultdict(float)
+    for probabilities in answers.probabilities:
+        for key, probability in probabilities.items():
+            strengths[key] += _strength(probability) / len(answers.probabilities)
     return strengths
 
 
-def _best(scores: Mapping[str, float], count: int) -> list[str]:
-    """Ties break by spelling."""
-    keys: Iterable[str] = sorted(scores)
-    return nlargest(count, keys, key=scores.__getitem__)
+def _add_spellings(spellings: dict[str, str], further: Mapping[str, str]) -> None:
+    """A singular that is there already stays."""
+    spellings.update({key: spelling for key, spelling in further.items() if spellings.get(key) != key})

@@ -1,65 +1,64 @@
 """Weighing the evidence."""
 
 from collections.abc import Mapping
-from dataclasses import astuple
-from operator import mul
 
 import numpy as np
 from pydantic import JsonValue
 
-from lexprobe import english
-from lexprobe.files import digest
-from lexprobe.methods.discover.evidence import Evidence, Inquiry
-from lexprobe.methods.discover.prompts import PROMPTS
-from lexprobe.methods.discover.wording import is_name
+from lexprobe.methods.discover.evidence import Evidence, EvidenceCollector
 from lexprobe.methods.method import Method
 from lexprobe.protocols import Model, Questions, Ranking, best_first
 from lexprobe.records import ModelKind
+from lexprobe.words import is_capitalised
 
-WEIGHTS = {
-    # Without a vocabulary, a term's nearest category is wanted. Chosen on Battig's development split.
-    "open": Evidence(direct=1, inherited=-0.3, sibling=-0.45, share=0, overlap=1.45, member=0.5),
-    "labels": Evidence(direct=1, inherited=-0.6, sibling=0, share=0.3, overlap=1.75, member=1.0),
-    # In a vocabulary, any ancestor is. Chosen on the development split of SemEval 1A.
-    "concept": Evidence(direct=1, inherited=0.4, sibling=0, share=0.75, overlap=0.45, member=0.15),
-    "name": Evidence(direct=1, inherited=0.65, sibling=0, share=1.35, overlap=0.25, member=0.15),
-}
+# docs/methods.md says how these were chosen.
+# With no candidates, or with labels, a term's nearest category is wanted.
+_OPEN = Evidence(direct=1, inherited=-0.25, share=0, length=0, sibling=-0.5, overlap=0.9, member=0.2)
+_LABELS = Evidence(direct=1, inherited=-0.1, share=0.3, length=0, sibling=-0.45, overlap=1.5, member=2.0)
+# In a word list, any ancestor is.
+_CONCEPT = Evidence(direct=1, inherited=0.35, share=0.8, length=0.55, overlap=0)
+_NAME = Evidence(direct=1, inherited=0.6, share=0.8, length=0.3, overlap=0)
+
 _TERMS_AT_ONCE = 768
 
 
 class Discover(Method):
+    version = 2
     needs = ("fill_mask",)
     track = "unsupervised"
-    uses_word_list = True
     tuned = True
+    uses_word_list = True
 
     def __init__(self, name: str, *, closed: bool) -> None:
+        """If `closed`, it takes a task's labels as its candidates."""
         self.name, self._closed = name, closed
 
     @property
     def settings(self) -> dict[str, JsonValue]:
-        return {"prompts": digest(list(map(astuple, PROMPTS.values()))), "weights": digest(WEIGHTS)}
+        return {"weights": [list(weights) for weights in (_OPEN, _LABELS, _CONCEPT, _NAME)]}
 
     def is_open(self, model_kind: ModelKind) -> bool:
         return not self._closed
 
-    def prepare(self) -> None:
-        english.article("apple")
-
     def answer(self, model: Model, questions: Questions) -> list[Ranking]:
-        inquiry = Inquiry(model, questions)
-        setting = "labels" if inquiry.few else None if questions.candidates else "open"
-        terms = sorted({query.term for query in questions.queries})
+        collector, terms = EvidenceCollector(model, questions), sorted(set(questions.terms))
         rankings = {}
         for start in range(0, len(terms), _TERMS_AT_ONCE):
             some = terms[start : start + _TERMS_AT_ONCE]
-            for term, pool in zip(some, inquiry.gather(some), strict=True):
-                weights = WEIGHTS[setting or ("name" if is_name(term) else "concept")]
-                rankings[term] = _weighed(pool, weights)[: questions.depth]
-        return [rankings[query.term] for query in questions.queries]
+            for term, evidence in zip(some, collector.collect(some), strict=True):
+                rankings[term] = _weighed(evidence, _weights(collector, term), questions.depth)
+        return [rankings[term] for term in questions.terms]
 
 
-def _weighed(pool: Mapping[str, Evidence], weights: Evidence) -> Ranking:
-    """Each answer's score is the logarithm of its share of the pool."""
-    scores = np.array([sum(map(mul, evidence, weights)) for evidence in pool.values()])
-    return best_first(zip(pool, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
+def _weights(collector: EvidenceCollector, term: str) -> Evidence:
+    if collector.has_word_list:
+        return _NAME if is_capitalised(term) else _CONCEPT
+    return _LABELS if collector.has_labels else _OPEN
+
+
+def _weighed(evidence: Mapping[str, Evidence], weights: Evidence, depth: int) -> Ranking:
+    """Each answer's score is the logarithm of its share of all that were weighed."""
+    if not evidence:
+        return []
+    scores = np.array(list(evidence.values())) @ weights
+    return best_first(zip(evidence, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True), depth)

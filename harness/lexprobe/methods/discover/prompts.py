@@ -1,97 +1,123 @@
 """What discover asks a model, by language."""
 
 import re
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, replace
 
+from lexprobe import english
 from lexprobe.errors import LexprobeError
-from lexprobe.protocols import MASK
+from lexprobe.methods.templates import as_text, fill
+from lexprobe.protocols import MASK, Query
+from lexprobe.words import is_capitalised
 
-View = tuple[str, ...]
-"""Templates that differ only in an article or a gender, and whose probabilities are averaged."""
+Variants = tuple[str, ...]
+"""One prompt, or several whose probabilities are averaged, such as one with each article."""
 
 
 @dataclass(frozen=True)
 class Prompts:
-    concept: tuple[View, ...]
+    concept: tuple[Variants, ...]
     """For a term's hypernyms. The first also scores the candidates that have several tokens."""
-    name: tuple[View, ...]
+    name: tuple[Variants, ...]
     """Likewise, for a term that starts with a capital."""
-    above: tuple[View, ...]
+    above: tuple[Variants, ...]
     """For the hypernyms of an answer."""
-    siblings: View
-    members: View
+    siblings: Variants = ()
+    members: Variants = ()
     """For the things that an answer is the hypernym of. {plural} is the answer in the plural."""
+
+    def about(self, term: str) -> tuple[Variants, ...]:
+        """A name is told by its spelling alone, since a task's own marks may follow from its category."""
+        return self.name if is_capitalised(term) else self.concept
 
 
 _IS_A = ("{A x} is a [MASK].", "{A x} is an [MASK].")
 _ANY_OTHER = ("{a x} or any other [MASK].",)
+_ANY_OTHER_KIND = ("{a x} or any other kind of [MASK].",)
+_OTHER_TYPES = ("the {x} and other types of [MASK].",)
+_SOME_TYPES = ("some types of [MASK], such as {x}.",)
+_SUCH_AS = ("[MASK] such as {x}.",)
 _WHAT_KIND = ("What kind of [MASK] is {a x}?",)
 _INCLUDING = ("various [MASK], including {x}.",)
-_ENGLISH = Prompts(
-    concept=(
-        _ANY_OTHER,
-        _IS_A,
-        _INCLUDING,
-        ("some types of [MASK], such as {x}.",),
-        ("the {x} and other types of [MASK].",),
-        ("{a x} or any other kind of [MASK].",),
-    ),
-    name=(
-        _ANY_OTHER,
-        _IS_A,
-        _WHAT_KIND,
-        ("[MASK] such as {x}.",),
-        ("My favorite [MASK] is {x}.",),
-        ("{X} is the most famous [MASK].",),
-    ),
+_FAVORITE = ("My favorite [MASK] is {x}.",)
+_FAMOUS = ("{X} is the most famous [MASK].",)
+_SIBLINGS = ("such as {x}, [MASK], etc.",)
+_MEMBERS = ("{plural} such as [MASK], etc.", "the [MASK] is a type of {x}.")
+
+_FOR_THE_CATEGORY = Prompts(
+    concept=(_SOME_TYPES, _INCLUDING, _FAVORITE, _OTHER_TYPES, _IS_A[:1]),
+    name=(_FAVORITE, _INCLUDING, _SUCH_AS),
+    above=(_WHAT_KIND,),
+    siblings=_SIBLINGS,
+    members=_MEMBERS,
+)
+_FOR_ANY_ANCESTOR = Prompts(
+    concept=(_ANY_OTHER_KIND, _WHAT_KIND, _SOME_TYPES, _IS_A),
+    name=(_ANY_OTHER, _WHAT_KIND, _FAMOUS, _SUCH_AS, _INCLUDING),
     above=(_ANY_OTHER, _WHAT_KIND, _IS_A[:1]),
-    siblings=("{x} and [MASK].", "such as {x}, [MASK], etc."),
-    members=("{plural} such as [MASK], etc.", "the [MASK] is a type of {x}."),
+)
+_LEFT_TO_RIGHT = Prompts(
+    concept=(_ANY_OTHER, _IS_A, _OTHER_TYPES, _ANY_OTHER_KIND),
+    name=(_ANY_OTHER, _IS_A, _FAMOUS),
+    above=(_ANY_OTHER, _IS_A[:1]),
+    siblings=_SIBLINGS,
+    members=_MEMBERS,
 )
 
 
-def _translated(hypernyms: tuple[View, ...], siblings: View, members: View) -> Prompts:
-    return Prompts(hypernyms, hypernyms, hypernyms[:1], siblings, members)
+def _translated(*hypernyms: Variants, siblings: str, members: str) -> Prompts:
+    return Prompts(hypernyms, hypernyms, hypernyms[:1], (siblings,), (members,))
 
 
 PROMPTS = {
-    "en": _ENGLISH,
+    "en": _FOR_THE_CATEGORY,
     "it": _translated(
-        (
-            ("{X} è un [MASK].", "{X} è una [MASK]."),
-            ("{X} è un tipo di [MASK].",),
-            ("{x} o qualsiasi altro [MASK].", "{x} o qualsiasi altra [MASK]."),
-            ("un [MASK] come {x}.", "una [MASK] come {x}."),
-        ),
-        ("{x} e [MASK].",),
-        ("ogni tipo di {x}, come [MASK], ecc.",),
+        ("{X} è un [MASK].", "{X} è una [MASK]."),
+        ("{X} è un tipo di [MASK].",),
+        ("{x} o qualsiasi altro [MASK].", "{x} o qualsiasi altra [MASK]."),
+        ("un [MASK] come {x}.", "una [MASK] come {x}."),
+        siblings="{x} e [MASK].",
+        members="ogni tipo di {x}, come [MASK], ecc.",
     ),
     "es": _translated(
-        (
-            ("{X} es un [MASK].", "{X} es una [MASK]."),
-            ("{X} es un tipo de [MASK].",),
-            ("{x} o cualquier otro [MASK].", "{x} o cualquier otra [MASK]."),
-            ("un [MASK] como {x}.", "una [MASK] como {x}."),
-        ),
-        ("{x} y [MASK].",),
-        ("todo tipo de {x}, como [MASK], etc.",),
+        ("{X} es un [MASK].", "{X} es una [MASK]."),
+        ("{X} es un tipo de [MASK].",),
+        ("{x} o cualquier otro [MASK].", "{x} o cualquier otra [MASK]."),
+        ("un [MASK] como {x}.", "una [MASK] como {x}."),
+        siblings="{x} y [MASK].",
+        members="todo tipo de {x}, como [MASK], etc.",
     ),
 }
 
 
-def prompts_for(language: str, *, causal: bool) -> Prompts:
-    """A model that reads left to right gets the prompts whose term comes first, cut off at the slot."""
+def prompts_for(language: str, *, causal: bool, any_ancestor: bool) -> Prompts:
+    """Siblings and members help to find a term's nearest category, but not to find all its ancestors."""
     if language not in PROMPTS:
         raise LexprobeError(
             f"discover has prompts for {', '.join(PROMPTS)}, and the task is in {language}. "
             "Give your own with --prompt."
         )
-    if not causal:
-        return PROMPTS[language]
-    *hypernyms, siblings, members = astuple(PROMPTS[language])
-    concept, name, above = (tuple(filter(None, map(_cut, views))) for views in hypernyms)
-    return Prompts(concept, name, above, _cut(siblings), _cut(members))
+    prompts = PROMPTS[language]
+    if causal:
+        prompts = _cut_at_slots(_LEFT_TO_RIGHT if language == "en" else prompts)
+    elif any_ancestor and language == "en":
+        prompts = _FOR_ANY_ANCESTOR
+    return replace(prompts, siblings=(), members=()) if any_ancestor else prompts
 
 
-def _cut(view: View) -> View:
-    return tuple(start[0] for template in view if (start := re.match(rf".*\}}.*{re.escape(MASK)}", template)))
+def prompt_about(template: str, term: str) -> str:
+    if "{plural}" in template:
+        return template.replace("{plural}", as_text(english.plural(term)))
+    return fill(template, Query(term, bare=is_capitalised(term)))
+
+
+def _cut_at_slots(prompts: Prompts) -> Prompts:
+    """A model that reads left to right gets the prompts whose term comes first, cut off at the slot."""
+
+    def cut(variants: Variants) -> Variants:
+        starts = (re.match(rf".*\}}.*{re.escape(MASK)}", template) for template in variants)
+        return tuple(start[0] for start in starts if start)
+
+    concept, name, above = (
+        tuple(filter(None, map(cut, group))) for group in (prompts.concept, prompts.name, prompts.above)
+    )
+    return Prompts(concept, name, above, cut(prompts.siblings), cut(prompts.members))
