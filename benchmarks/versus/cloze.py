@@ -170,9 +170,9 @@ JOB = Job(
     sides=(
         Side("lexprobe", ours),
         Side("length-sorted loop", loop),
+        Side("ONNX Runtime", onnx_runtime),
         Side("fill-mask pipeline", pipeline, extra=True),
         Side("minicons", minicons, extra=True),
-        Side("ONNX Runtime", onnx_runtime, extra=True),
         Side("lexprobe, bfloat16", partial(ours, precision="bfloat16"), extra=True, approximate=True),
     ),
     agreement=same_top,

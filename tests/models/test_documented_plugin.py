@@ -1,11 +1,11 @@
-"""The plug-in of docs/models.md, run from the page's own text."""
+"""The plug-in of docs/extending.md, run from the page's own text."""
 
 import json
 import re
 import shlex
 from pathlib import Path
 
-PAGE = (Path(__file__).parents[2] / "docs" / "models.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs" / "extending.md").read_text()
 
 
 def test_the_documented_model_plugs_in(cli, tmp_path, monkeypatch):

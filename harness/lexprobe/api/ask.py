@@ -38,7 +38,7 @@ def ask(
     if top < 1:
         raise LexprobeError(f"top must be at least 1, not {top}.")
     loaded = load_model(model, layer=layer, pooling=pooling, prefix=prefix, **options)
-    found = {}
+    found: dict[str, Sequence[Ranking]] = {}
     if "fill_mask" in loaded.abilities:
         questions = Questions("hypernyms", queries, None, top, language)
         rankings = Discover("discover", closed=False).answer(loaded, questions)

@@ -11,6 +11,7 @@ from lexprobe.evaluation.running import run_job
 from lexprobe.evaluation.splits import load_splits
 from lexprobe.options import OptionKeywords, Options
 from lexprobe.progress import notice
+from lexprobe.protocols import Evaluation
 from lexprobe.results.collection import Results
 from lexprobe.submissions.submission import Submission
 
@@ -34,7 +35,7 @@ def paper(
     how = Options.of(**options)
     splits = load_splits(list(_EXPERIMENTS), limit=limit)
     submission = Submission.find(model, how.submissions).changed(vectors=vectors)
-    evaluations = []
+    evaluations: list[Evaluation] = []
     with ExitStack() as stack:
         opened = open_model(submission, how, stack, stack.enter_context(backends(how)))
         plan(opened, splits, MethodChoice(["type-of"]))  # It refuses a model that can run none of them.

@@ -38,7 +38,7 @@ def comparison_text(base: str, contrasts: Sequence[Contrast], notes: Sequence[st
 def _details(contrast: Contrast) -> Iterator[str]:
     if parts := {tag: _ends(values) for tag, values in contrast.parts.items()}:
         yield as_text(tables.parts_table(contrast, parts))
-    if contrast.layers:
+    if any(change.difference is not None for change in contrast.layers.values()):
         rows = [
             [str(layer), percent(c.base), percent(c.score), signed(c.difference)]
             for layer, c in contrast.layers.items()

@@ -106,7 +106,7 @@ def behind_cache(submission: Submission, spec: ModelSpec, backend: Backend) -> C
     model = CachedModel(submission, spec, backend, cache, best_layer)
     config, top = submission.config, model.info.layers
     if top is None:
-        settings = {"layer": config.layer, "pooling": config.pooling}
+        settings: dict[str, object] = {"layer": config.layer, "pooling": config.pooling}
         if not spec.is_checkpoint:
             settings["prefix"] = config.prefix
         if given := [key for key, value in settings.items() if value is not None]:

@@ -88,5 +88,5 @@ def outside_method(given: object, name: str | None = None) -> Method:
         raise LexprobeError(f'the needs and kinds of {method.name} must be lists, as in needs = ["embed"].')
     if method.hint:
         least = "supervised" if method.hint == "frequent" else "hinted"
-        method.track = max(method.track, least, key=TRACKS.index)  # type: ignore[arg-type,assignment]
+        method.track = max(method.track, least, key=TRACKS.index)  # type: ignore[arg-type]
     return method

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 
 from lexprobe.methods.method import Method
 from lexprobe.methods.search import BestCandidates, own_spellings
-from lexprobe.protocols import Answer, Model, Questions, best_first
+from lexprobe.protocols import Answer, Model, Questions, TaskKind, best_first
 from lexprobe.rankings import Rankings
 from lexprobe.records import ModelKind, Track
 from lexprobe.words import fold
 
-_EVERY_KIND = ("hypernyms", "neighbours", "choice", "similarity")
+_EVERY_KIND = get_args(TaskKind)
 
 
 class FixedAnswers(Method):

@@ -1,7 +1,7 @@
 """A method turns a model's abilities into an answer for each query."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from pydantic import JsonValue
 
@@ -15,9 +15,9 @@ class Method(ABC):
     name: str
     version: int = 1
     """Raised by hand when its answers change, which marks its stored rows as stale."""
-    kinds: Collection[TaskKind] = ("hypernyms",)
+    kinds: Sequence[TaskKind] = ("hypernyms",)
     """The kinds of task that it can answer."""
-    needs: Collection[str] = ()
+    needs: Sequence[str] = ()
     """The abilities of which the model must have one, such as `embed` or `fill_mask`."""
     track: Track = "undeclared"
     hint: str | None = None
