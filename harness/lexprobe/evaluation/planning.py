@@ -173,9 +173,9 @@ def _asked_jobs(
 
 
 def _default_jobs(model: CachedModel, split: TaskSplit) -> list[Job]:
-    """A user's object may lack what its kind usually has. It then runs what its abilities allow."""
+    """A model that is no checkpoint may lack what its kind usually has. It then runs what its abilities allow."""
     options = [usual_methods(split.spec, model.kind)]
-    if model.spec.origin == "code":
+    if not model.spec.is_checkpoint:
         options.append(default_methods(split.spec, model.kind, model.abilities & {"embed"}))
     for names in options:
         jobs = [_job(model, split, name, MethodChoice()) for name in names]

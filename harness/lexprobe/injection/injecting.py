@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, assert_never
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import digest, drafting, file_digest, write_atomically
@@ -101,8 +101,13 @@ def _trained(
         spec = replace(spec, options=replace(spec.options, device="cpu"))
     encoder = load_encoder(spec, recipe.train_layers)
     usable = _spellable(pairs, encoder, relations)
-    objective = RankingLoss(usable) if recipe.objective == "lexfit" else GradedLoss(usable, encoder)
-    train(encoder, objective, recipe, checkpoint)
+    match recipe.objective:
+        case "lexfit":
+            train(encoder, RankingLoss(usable), recipe, checkpoint)
+        case "graded":
+            train(encoder, GradedLoss(usable, encoder), recipe, checkpoint)
+        case unhandled:
+            assert_never(unhandled)
     return encoder
 
 

@@ -1,1 +1,1 @@
-"""Storing, migrating and exporting results."""
+"""Storing and exporting results."""
