@@ -173,7 +173,7 @@ def _asked_jobs(
 
 
 def _default_jobs(model: CachedModel, split: TaskSplit) -> list[Job]:
-    """A model that is no checkpoint may lack what its kind usually has. It then runs what its abilities allow."""
+    """A model that is no checkpoint may lack some abilities of its kind. It then runs what it can."""
     options = [usual_methods(split.spec, model.kind)]
     if not model.spec.is_checkpoint:
         options.append(default_methods(split.spec, model.kind, model.abilities & {"embed"}))

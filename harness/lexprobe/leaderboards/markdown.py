@@ -20,7 +20,8 @@ _OPENING = f"""\
 # Leaderboard
 
 {_SIGNATURE} from `submissions/`. Scores are percentages.
-Only rows in one table compete: see [how to read it](#how-to-read-it) and [the metrics](docs/comparing.md#metrics)."""
+Only rows in one table compete: see [how to read it](#how-to-read-it) and
+[the metrics](docs/comparing.md#metrics)."""
 
 
 def leaderboard_path(root: Path) -> Path:
