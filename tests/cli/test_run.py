@@ -67,6 +67,16 @@ def test_scores_do_not_depend_on_batch_size_or_cache(cli, checkpoint):
     assert [result["method"] for result in runs[0]] == ["such-as", "basic", "type-of", "favorite"]
 
 
+def test_only_a_users_table_gets_its_layer_from_a_sample(cli, checkpoint, pairs):
+    tasks = ["--task", pairs, "--task", "wordnet-categories"]
+    own, bundled = json.loads(cli("run", checkpoint(), *tasks, "-m", "cosine", "--limit", 5, "--json")[1])
+    assert (own["layer_words"], bundled["layer_words"]) == (1800, None)
+    assert own["layers"] != bundled["layers"]
+    for result in (own, bundled):
+        by_layer = {int(layer): metrics["map"] for layer, metrics in result["layers"].items()}
+        assert result["provenance"]["reading"]["layer"] == max(by_layer, key=by_layer.get)
+
+
 def test_the_layer_is_the_best_on_the_development_split(cli, checkpoint, pairs):
     [result] = json.loads(cli("run", checkpoint(), "--task", pairs, "--method", "cosine", "--json")[1])
     layers = result["layers"]

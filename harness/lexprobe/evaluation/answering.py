@@ -42,7 +42,7 @@ def answer(job: Job) -> TimedAnswers:
     if not type(method).__module__.startswith("lexprobe."):
         timed = _run(job, questions)
         return TimedAnswers(_checked(timed.answers, questions, method.name), timed.timing)
-    method_hash = digest(method.name, method.version, method.settings)
+    method_hash = digest(method.name, method.version, method.settings, model.layer_words)
     key = answers_key(model.submission.hash, method_hash, questions_hash(questions))
     if stored := model.cache.get([key]).get(key):
         return _unpacked(stored)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lexprobe.errors import LexprobeError, UnavailableError, unknown
+from lexprobe.evaluation.layers import SAMPLED_WORDS
 from lexprobe.evaluation.opening import open_vectors
 from lexprobe.evaluation.splits import TaskSplit
 from lexprobe.methods.catalog import find_method, method_names, outside_method
@@ -188,6 +189,8 @@ def _job(model: CachedModel, split: TaskSplit, name: str, choice: MethodChoice) 
     method = choice.objects.get(name) or find_method(name, {**split.spec.prompts, **choice.prompts})
     if isinstance(method, FoundHyponym):
         method = method.with_vectors(open_vectors(model))
+    if split.task is not all_tasks().get(split.spec.name):  # A user's table should not wait for all words.
+        model = model.choosing_layer_among(SAMPLED_WORDS)
     return Job(model, split, method)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lexprobe.evaluation.answering import answer
 from lexprobe.evaluation.assembling import assemble
-from lexprobe.evaluation.layers import SAMPLED_WORDS, layer_scores
+from lexprobe.evaluation.layers import layer_scores
 from lexprobe.evaluation.planning import Job
 from lexprobe.evaluation.training_overlap import TrainingPairs
 from lexprobe.protocols import Answer, Evaluation
@@ -47,7 +47,7 @@ def run_job(job: Job, *, predictions: bool = False) -> Evaluation:
         vocabulary="closed" if is_closed else "open",
         tuned_on_items=method.tuned and task.spec.overlaps_development,
         layers=layer_scores(model) if chose_layer else {},
-        layer_words=SAMPLED_WORDS if chose_layer else None,
+        layer_words=model.layer_words if chose_layer else None,
         gold_in_training=training.share_of_gold(examples) if training else None,
         throughput=timed.timing.throughput,
         provenance=provenance,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cached_property, partial
 from math import ceil
 from typing import TypeVar
@@ -42,7 +43,16 @@ class CachedModel:
         self.files = PinnedFiles(spec)
         self.timer: Timer | None = None
         """Set while a method is being timed."""
+        self.layer_words: int | None = None
+        """How many words its layer is chosen among, if not all."""
         self._choose_layer = choose_layer
+
+    def choosing_layer_among(self, count: int) -> "CachedModel":
+        """The same model and cache, but with a layer that is chosen on a sample of words."""
+        model = copy(self)
+        model.layer_words = count
+        vars(model).pop("embedding_config", None)
+        return model
 
     @property
     def name(self) -> str:
@@ -94,6 +104,11 @@ class CachedModel:
         if not len(words):
             return self.embed(["a"])[:0]
         return np.stack(self._serve(requests.embed(self.embedding_config), words))
+
+    def keep_vectors(self, layer: int, words: Sequence[str], vectors: Floats) -> None:
+        """Cache vectors that were computed while choosing the layer."""
+        request = requests.embed(self.info.embedding.model_copy(update={"layer": layer}))
+        self.cache.put(zip(map(request.key, words), map(request.encode, vectors), strict=True))
 
     def vocabulary(self) -> Sequence[str]:
         self._require("vocabulary", ())
