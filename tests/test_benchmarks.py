@@ -20,7 +20,7 @@ def test_new_results_are_written_and_stored_ones_are_checked(vectors, tmp_path):
     (folder / "submission.yaml").write_text("model: ../../vectors.vec\n")
 
     first = benchmarks()
-    assert "1 passed" in first.stdout and "items/s" in first.stdout
+    assert "1 passed" in first.stdout and "Items/s" in first.stdout
     assert "mine" in (tmp_path / "leaderboard.md").read_text()
     assert "revision:" in (folder / "submission.yaml").read_text()
     assert "passed" not in benchmarks().stdout
