@@ -23,7 +23,7 @@ _LARGEST_PACKED = 2**26
 """A large vocabulary's head shares the embeddings' weights, and isn't worth a packed copy."""
 _SMALLEST_MEASURED = 10**6
 """A model with fewer parameters gains less than the measurement costs."""
-_ROUNDS = 20
+_ROUNDS = 8
 _INSTRUCTION_SETTINGS = ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS", "MKL_CBWR")
 
 # oneDNN keeps a kernel for each shape that it meets. A thousand of them fragment the heap by a gigabyte.
@@ -75,7 +75,11 @@ def has_onednn(dtype: torch.dtype) -> bool:
 
 def _measure(dtype: torch.dtype) -> Kernel:
     """The kernels take many short turns and the best counts, since other programs only ever slow a turn."""
-    inputs, weight = torch.full((128, 768), 0.02, dtype=dtype), torch.full((768, 768), 0.02, dtype=dtype)
+    # As many rows as a batch has: with few, packed weights always win.
+    inputs, weight = (
+        torch.full((_USUAL_ROWS, 768), 0.02, dtype=dtype),
+        torch.full((768, 768), 0.02, dtype=dtype),
+    )
     cases = [(kernel, gelu_form) for kernel in KERNELS for gelu_form in (None, "none")]
     runs = {case: partial(product(case[0], weight, weight[0], case[1]), inputs) for case in cases}
     rounds = [{case: timeit(runs[case], number=1) for case in cases} for _ in range(_ROUNDS)]
