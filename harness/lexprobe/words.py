@@ -1,6 +1,7 @@
 """Case, letters and word boundaries, in any script. Nothing else in lexprobe decides these."""
 
 import unicodedata
+from collections.abc import Sequence
 
 import regex
 
@@ -51,3 +52,13 @@ def is_word(text: str) -> bool:
 def tokenise(text: str) -> list[str]:
     """Words, and the punctuation between them."""
     return _TOKEN.findall(text)
+
+
+def own_spellings(terms: Sequence[str], candidates: Sequence[str], language: str) -> list[list[int]]:
+    """For each term, the places of the candidates that spell it in any case."""
+    keys = [fold(term, language) for term in terms]
+    places: dict[str, list[int]] = {key: [] for key in keys}
+    for place, candidate in enumerate(candidates):
+        if (key := fold(candidate, language)) in places:
+            places[key].append(place)
+    return [places[key] for key in keys]

@@ -7,11 +7,11 @@ from typing import get_args
 import numpy as np
 
 from lexprobe.methods.method import Method
-from lexprobe.methods.search import BestCandidates, own_spellings
+from lexprobe.methods.search import BestCandidates
 from lexprobe.protocols import Answer, Model, Questions, TaskKind, best_first
 from lexprobe.rankings import Rankings
 from lexprobe.records import ModelKind, Track
-from lexprobe.words import fold
+from lexprobe.words import fold, own_spellings
 
 _EVERY_KIND = get_args(TaskKind)
 

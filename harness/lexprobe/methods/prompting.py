@@ -8,11 +8,12 @@ import numpy as np
 from pydantic import JsonValue
 
 from lexprobe.methods.method import Method
-from lexprobe.methods.search import own_spellings, without_term
+from lexprobe.methods.search import without_term
 from lexprobe.methods.templates import fill, with_both_articles
 from lexprobe.methods.whole_words import rank_candidates, word_scores
 from lexprobe.protocols import Model, Questions, Ranking, best_first, ends_in_slot
 from lexprobe.records import ModelKind
+from lexprobe.words import own_spellings
 
 _AVERAGED_ENTRIES = 200
 

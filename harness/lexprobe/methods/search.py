@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lexprobe.protocols import Floats, Ranking
 from lexprobe.rankings import Rankings
-from lexprobe.words import fold
+from lexprobe.words import fold, own_spellings
 
 Indices = NDArray[np.int64]
 
@@ -63,16 +63,6 @@ def rank_by_scores(
 def without_term(term: str, ranking: Ranking, language: str) -> Ranking:
     key = fold(term, language)
     return [entry for entry in ranking if fold(entry[0], language) != key]
-
-
-def own_spellings(terms: Sequence[str], candidates: Sequence[str], language: str) -> list[list[int]]:
-    """For each term, the places of the candidates that spell it in any case."""
-    keys = [fold(term, language) for term in terms]
-    places: dict[str, list[int]] = {key: [] for key in keys}
-    for place, candidate in enumerate(candidates):
-        if (key := fold(candidate, language)) in places:
-            places[key].append(place)
-    return [places[key] for key in keys]
 
 
 class BestCandidates:

@@ -1,6 +1,5 @@
 """Answers against gold: the items from which every metric is computed."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ from lexprobe.protocols import Answer
 from lexprobe.rankings import Rankings
 from lexprobe.records import Items, Judgement
 from lexprobe.scoring.task import Dataset, Example, TaskSpec
-from lexprobe.words import fold, lower
+from lexprobe.words import lower, own_spellings
 
 NO_TAG = "none"
 
@@ -82,10 +81,8 @@ def _counted(spec: TaskSpec, examples: Sequence[Example], rankings: Rankings) ->
     """The answers down to the task's depth. A term is not its own neighbour, in any case."""
     if spec.kind != "neighbours":
         return rankings.without([], spec.depth)
-    places = defaultdict(list)
-    for place, word in enumerate(rankings.words):
-        places[fold(word, spec.language)].append(place)
-    return rankings.without([places[fold(each.query.term, spec.language)] for each in examples], spec.depth)
+    terms = [example.query.term for example in examples]
+    return rankings.without(own_spellings(terms, rankings.words.tolist(), spec.language), spec.depth)
 
 
 def _ranks(values: Iterable[float | None]) -> list[float]:
