@@ -66,6 +66,14 @@ class SubmissionConfig(Record):
     trained_on: str | None = None
     inject: Recipe | None = None
     description: str | None = None
+    parameters: PositiveInt | None = None
+    """The model's size, for results that don't record it."""
+    minor: bool | None = None
+    """An ablation, a further seed or a small baseline, which the leaderboard keeps out of the way."""
+
+
+DISPLAY_KEYS = {"description", "baseline", "parameters", "minor"}
+"""The keys of a submission.yaml that bear on no score, and so can change without making a row stale."""
 
 
 class Measure(Record):
@@ -128,6 +136,7 @@ class EmbeddingConfig(Record):
 class Provenance(Record):
     model: str
     model_kind: ModelKind
+    parameters: int | None = None
     revision: str | None = None
     """A Hub commit, or a hash of the model's files."""
     submission_hash: str = ""

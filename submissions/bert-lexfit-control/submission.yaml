@@ -8,3 +8,4 @@ inject:
   epochs: 1
   batch_size: 128
   learning_rate: 0.0001
+minor: true

@@ -9,3 +9,4 @@ inject:
   batch_size: 128
   learning_rate: 0.0001
   seed: 2
+minor: true

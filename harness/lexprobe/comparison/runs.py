@@ -10,7 +10,7 @@ from pathlib import Path
 from lexprobe.errors import LexprobeError, unknown
 from lexprobe.files import digest, file_digest
 from lexprobe.protocols import Evaluation
-from lexprobe.records import Result
+from lexprobe.records import DISPLAY_KEYS, Result
 from lexprobe.results.collection import Results
 from lexprobe.results.store import read_evaluation, read_result, result_paths
 from lexprobe.submissions.submission import read_config, submission_folders
@@ -92,9 +92,8 @@ def _seedless_recipe(run: Run) -> str | None:
     if not config.inject:
         return None
     pairs = run.folder / config.inject.relations
-    fields = config.model_dump(
-        exclude={"description": True, "baseline": True, "inject": {"seed", "relations"}}
-    )
+    fields = config.model_dump(exclude=DISPLAY_KEYS)
+    fields["inject"] = config.inject.model_dump(exclude={"seed", "relations"})
     return digest(fields, file_digest(pairs) if pairs.is_file() else str(pairs.resolve()))
 
 

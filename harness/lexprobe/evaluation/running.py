@@ -21,6 +21,7 @@ def run_job(job: Job, *, predictions: bool = False) -> Evaluation:
     provenance = Provenance(
         model=submission.label,
         model_kind=model.kind,
+        parameters=model.info.parameters,
         revision=submission.revision,
         submission_hash=submission.hash,
         reading=model.embedding_config if embeds else None,

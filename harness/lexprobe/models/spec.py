@@ -34,3 +34,4 @@ class ModelInfo(Record):
     precision: Precision = "float32"
     forward: str | None = None
     accelerator: str | None = None
+    parameters: int | None = None

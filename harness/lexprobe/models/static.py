@@ -38,6 +38,7 @@ class StaticVectors(LoadedModel):
         weakref.finalize(self, file.close)
         self._vectors = read_vectors(self.path, file)
         self.dimensions = self._vectors.dimensions
+        self.info = self.info.model_copy(update={"parameters": len(self._vectors.rows) * self.dimensions})
         self._lock = threading.Lock()
         self._reported: set[str] = set()
 

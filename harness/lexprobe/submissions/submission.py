@@ -13,7 +13,7 @@ from lexprobe.errors import LexprobeError, invalid
 from lexprobe.files import digest, file_digest
 from lexprobe.identity import code_hash, text_hash
 from lexprobe.inputs.yaml_files import read_yaml
-from lexprobe.records import INJECTION_FILE, TRACKS, SubmissionConfig, Track
+from lexprobe.records import DISPLAY_KEYS, INJECTION_FILE, TRACKS, SubmissionConfig, Track
 from lexprobe.user_code import is_reference
 from lexprobe.words import fold
 
@@ -94,7 +94,7 @@ class Submission:
     @cached_property
     def hashes(self) -> list[str]:
         """`hash`, and then the one that a result in format 1 may hold, in which line ends counted."""
-        ignored = {"description", "baseline", "vectors", "trained_on"}
+        ignored = {*DISPLAY_KEYS, "vectors", "trained_on"}
         if self.config.revision:
             ignored.add("model")
         fields = self.config.model_dump(exclude=ignored, exclude_none=True)

@@ -9,6 +9,7 @@ import yaml
 from lexprobe.errors import LexprobeError
 from lexprobe.files import write_atomically
 from lexprobe.inputs.text import read_text
+from lexprobe.records import DISPLAY_KEYS
 from lexprobe.submissions.submission import FILE_NAME, Submission
 
 
@@ -27,7 +28,7 @@ def write_submission(submission: Submission, folder: Path, *, overwrite: bool = 
                 f"{folder} holds another submission. Pick another --name, or add --overwrite."
             )
         # What was said of a model that is being replaced would be false of the new one.
-        kept = {"description", "baseline", "vectors"} if is_same else {"vectors"}
+        kept = {*DISPLAY_KEYS, "vectors"} if is_same else {"vectors"}
         _write(submission, folder, stored.config.model_dump(exclude_none=True, include=kept))
     return Submission.read(folder)
 

@@ -39,6 +39,7 @@ class Transformer(LoadedModel):
             precision=spec.options.precision,
             forward=self.network.forward,
             accelerator=accelerator_name(module.device),
+            parameters=module.num_parameters(),
         )
 
     def embed_layers(self, words: Sequence[str], layers: Sequence[int]) -> Floats:

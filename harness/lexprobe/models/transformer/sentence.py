@@ -40,6 +40,7 @@ class SentenceEncoder(LoadedModel):
             precision=spec.options.precision,
             forward=self._network.forward if self._network else "plain (it needs its own input pipeline)",
             accelerator=accelerator_name(encoder.device),
+            parameters=sum(weights.numel() for weights in encoder.parameters()),
         )
 
     def embed(self, words: Sequence[str], language: str = "en") -> Floats:
