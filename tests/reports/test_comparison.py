@@ -66,7 +66,8 @@ def test_memorising_shows_as_a_gain_on_seen_words_alone(evaluation):
         "seen": (20, 1),
         "unseen": (20, 0),
     }
-    assert "among the training pairs: 50.0%" in str(comparison)
+    assert "among the training pairs: 50.0%" in comparison.details()
+    assert "not in training, the change is +0.0 on first" in " ".join(str(comparison).split())
 
 
 def test_the_gain_is_split_by_relation_and_by_layer(evaluation):
@@ -181,7 +182,7 @@ def test_evaluated_models_and_out_folders_compare_alike(vectors, task, tmp_path,
     assert json.loads(out) == compare(*results).model_dump(mode="json")
     assert json.loads(out)["contrasts"][0]["metrics"]["p@1"]["difference"] == 1
     assert "pairs,cosine,bad,good,p@1,,,0.0,1.0" in (tmp_path / "c.csv").read_text(encoding="utf-8")
-    assert "good & 100.0" in (tmp_path / "c.tex").read_text(encoding="utf-8")
+    assert "pairs P@1 by cosine & 0.0 & 100.0 & +100.0" in (tmp_path / "c.tex").read_text(encoding="utf-8")
     assert '"robin","rose",2,1' in (tmp_path / "page/comparison.html").read_text(encoding="utf-8")
 
 

@@ -67,7 +67,7 @@ def test_the_site_publishes_none_of_a_downloaded_tasks_words(
     monkeypatch.setattr("lexprobe.comparison.terms._task_terms", lambda *_: {"1": "licensed"})
     submit(evaluation("base", [2], terms=["1"]))
     submit(evaluation("tuned", [1], terms=["1"]), baseline="base")
-    assert "licensed (2→1)" in str(compare("base", "tuned", submissions=board().root))
+    assert "licensed (2→1)" in compare("base", "tuned", submissions=board().root).details()
     write_site(tmp_path / "site", board())
     page = tmp_path / "site/change-tuned.html"
     assert "item 1 (2→1)" in page.read_text(encoding="utf-8")

@@ -8,7 +8,8 @@ from html.parser import HTMLParser
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from lexprobe.rendering.tables import Table, as_csv, as_latex, as_markdown, as_text
+from lexprobe.rendering.latex import as_latex
+from lexprobe.rendering.tables import Table, as_csv, as_markdown, as_text
 from markdown_it import MarkdownIt
 
 PIECES = [*"a1 \\`*_|~$&<>[]()!#:/^%{}=+-@,;.\"'", "b>", "&amp;", "http://x.y", "a@b.c"]

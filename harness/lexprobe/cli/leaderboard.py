@@ -10,6 +10,10 @@ from lexprobe.cli import options as o
 
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Write the figures as CSV, a row per metric.")]
 Latex = Annotated[Path | None, Option(metavar="FILE", help="Write the tables as LaTeX.")]
+Metrics = Annotated[
+    list[str] | None,
+    Option("--metric", help="For --latex: this metric in place of the headline. Repeatable."),
+]
 
 
 def leaderboard(

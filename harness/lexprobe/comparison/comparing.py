@@ -3,17 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from lexprobe.comparison import gate
 from lexprobe.comparison.contrasts import Contrast, contrast_of
 from lexprobe.comparison.pairing import counterpart, paired_results
 from lexprobe.comparison.runs import Run, by_seed
-from lexprobe.comparison.text import comparison_text
+from lexprobe.comparison.text import details_text, summary_text
 from lexprobe.errors import LexprobeError
 from lexprobe.records import Record, Result
+from lexprobe.rendering.prose import listed
 from lexprobe.stats.significance import holm, testable, why_untestable
 
 
 class Comparison(Record):
-    """Print it for the tables."""
+    """Print it for the verdict and the scores that it rests on."""
 
     base: str
     contrasts: list[Contrast]
@@ -21,17 +23,28 @@ class Comparison(Record):
     """What differs between the runs beside their models, and what was left out or can't be tested."""
 
     def __str__(self) -> str:
-        return comparison_text(self.base, self.contrasts, self.notes)
+        return summary_text(self.base, self.contrasts, self.notes)
+
+    def details(self) -> str:
+        """The text with every method, metric and breakdown."""
+        return details_text(self.base, self.contrasts, self.notes)
+
+    def losses(self, margin: float = 0.0) -> list[Contrast]:
+        """Those whose headline score fell significantly, and by more than `margin`, a fraction."""
+        return gate.losses(self.contrasts, margin)
 
 
-def compare_runs(base: Run, others: Sequence[Run], *, words: bool = True) -> Comparison:
-    """Without `words`, queries are named by their ids, so that none of a third party's text is shown."""
+def compare_runs(base: Run, others: Sequence[Run], *, published: bool = False) -> Comparison:
+    """If `published`, its examples hold none of a third party's text, and no obscene word."""
     systems = by_seed(others)
     notes = [note for run in (base, *others) for note in _mixed_settings(run)]
     for system, runs in systems.items():
         notes += [note for run in runs for note in _differences(base, run, system)]
-    contrasts = _corrected([contrast_of(pair, words=words) for pair in paired_results(base, systems)])
-    notes += _untestable(contrasts)
+    contrasts = _corrected([contrast_of(pair, published=published) for pair in paired_results(base, systems)])
+    notes = [*_untestable(contrasts), *notes]
+    held = {result.task for run in (base, *others) for result in run.results}
+    if lone := sorted(held - {contrast.task for contrast in contrasts}):
+        notes.append(f"Left out, with no counterpart: {listed(lone)}.")
     return Comparison(base=base.name, contrasts=contrasts, notes=list(dict.fromkeys(notes)))
 
 
@@ -103,11 +116,8 @@ def _differences(base: Run, run: Run, system: str) -> Iterator[str]:
             if old[what] != new[what]:
                 differences[what].append(f"{new[what]} against {old[what]}")
     if differences:
-        listed = (f"{what} ({'; '.join(dict.fromkeys(how))})" for what, how in sorted(differences.items()))
-        yield f"{system} differs from {base.name} in {', '.join(listed)}."
-    for name, count in ((base.name, len(base.stored)), (system, len(run.stored))):
-        if count > len(pairs):
-            yield f"Left out, with no counterpart: {count - len(pairs)} of the {count} results of {name}."
+        described = (f"{what} ({'; '.join(dict.fromkeys(how))})" for what, how in sorted(differences.items()))
+        yield f"{system} differs from {base.name} in {', '.join(described)}."
 
 
 def _version(result: Result) -> str:

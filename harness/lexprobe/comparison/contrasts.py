@@ -1,21 +1,21 @@
 """One system against the base on one task, item by item."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean, stdev
+from typing import Literal
 
-import numpy as np
 from pydantic import Field
 
+from lexprobe.comparison.moves import RankChange, furthest_moves
 from lexprobe.comparison.pairing import PairedResults
-from lexprobe.comparison.terms import terms_of
-from lexprobe.records import Measure, Record, Result, Track
+from lexprobe.comparison.terms import is_numbered, terms_of
+from lexprobe.records import Record, Result, Track
 from lexprobe.rendering.numbers import MOST_PARTS, in_order
+from lexprobe.results.informative import informative_metrics
 from lexprobe.stats.intervals import Interval, paired_interval
-from lexprobe.stats.metrics import Scores
-from lexprobe.stats.scores import ItemArrays, ItemScores, mean_change
+from lexprobe.stats.scores import ItemArrays, ItemScores
 from lexprobe.stats.significance import SIGNIFICANT, p_value
 
-LISTED_CHANGES = 10
 TRAINING_TAGS = ("training", "training pair")
 """Shown even if all items share a value: that none was seen in training is worth knowing."""
 LAYER_TASK = "wordnet-neighbours"
@@ -41,23 +41,35 @@ class MetricChange(Change):
     def significant(self) -> bool:
         return self.p_holm is not None and self.p_holm < SIGNIFICANT
 
+    @property
+    def outcome(self) -> Literal["better", "worse", "unclear", "untested"]:
+        if self.significant:
+            return "better" if (self.difference or 0.0) > 0 else "worse"
+        return "untested" if self.p_holm is None else "unclear"
+
 
 class PartChange(Change):
     items: int
 
 
-class RankChange(Record):
-    """A query with the rank of its first hit, or a rated pair with the distance between its two ranks."""
+class Display(Record):
+    """What the verdict and the tables need beyond the figures."""
 
-    id: str
-    term: str
-    before: int | None
-    after: list[int | None]
-    """One per run."""
+    main: bool = True
+    """It is one of the verdict's scores: by the ranking methods, where the runs have those."""
+    results: tuple[Result, Result] | None = None
+    """The base's, and the first run's."""
+    uninformative: frozenset[str] = frozenset()
+    trained: str = ""
+    """The model whose training pairs the tag `training` is about."""
+    rose_as_far: int = 0
+    """How many unlisted queries moved as far as the last listed one."""
+    fell_as_far: int = 0
+    named_by_id: bool = False
 
 
 class Contrast(Record):
-    """One system against the base, on one task by one method."""
+    """One system against the base, on one task."""
 
     other: str
     runs: list[str]
@@ -78,6 +90,7 @@ class Contrast(Record):
     gold_in_training: float | None
     rose: list[RankChange]
     fell: list[RankChange]
+    display: Display = Field(default_factory=Display, exclude=True)
 
     @property
     def label(self) -> str:
@@ -88,8 +101,17 @@ class Contrast(Record):
         """The change in the headline metric."""
         return self.metrics[self.headline]
 
+    @property
+    def unseen(self) -> PartChange | None:
+        """The same change on the words that were in no training pair, where those are known."""
+        return self.parts.get("training", {}).get("unseen")
 
-def contrast_of(pair: PairedResults, *, words: bool) -> Contrast:
+    @property
+    def methods(self) -> str:
+        return self.method if self.method == self.base_method else f"{self.base_method} → {self.method}"
+
+
+def contrast_of(pair: PairedResults, *, published: bool) -> Contrast:
     """Below, each list of scores has the base's first, and then each run's."""
     result = pair.first.result
     tags = pair.base.items.tags | pair.first.items.tags  # Only a tuned run knows what it was trained on.
@@ -98,7 +120,7 @@ def contrast_of(pair: PairedResults, *, words: bool) -> Contrast:
     names = dict.fromkeys([result.headline, *result.measures])
     metrics = {name: [items.scores(result.measures[name]) for items in arrays] for name in names}
     headline = metrics[result.headline]
-    terms = terms_of(pair.base, pair.first) if words else {}
+    terms = {} if published else terms_of(pair.base, pair.first)
     against_itself = all(run == pair.base for run in pair.runs.values())
 
     def paired_change(base: ItemScores, *runs: ItemScores) -> Change:
@@ -113,7 +135,18 @@ def contrast_of(pair: PairedResults, *, words: bool) -> Contrast:
     def part_change(base: ItemScores, *runs: ItemScores) -> PartChange:
         return PartChange(**dict(paired_change(base, *runs)), items=int(base.counted.sum()))
 
-    rose, fell = _rank_changes(headline, terms)
+    rose, rose_as_far = furthest_moves(headline, terms, rising=True, published=published)
+    fell, fell_as_far = furthest_moves(headline, terms, rising=False, published=published)
+    informative = {name for run in evaluations for name in informative_metrics(run.result, run.items)}
+    display = Display(
+        main=pair.main,
+        results=(pair.base.result, result),
+        uninformative=frozenset(names.keys() - informative),
+        trained=pair.system if "training" in pair.first.items.tags else pair.base.result.submission,
+        rose_as_far=rose_as_far,
+        fell_as_far=fell_as_far,
+        named_by_id=not terms and is_numbered(pair.base),
+    )
     return Contrast(
         **result.model_dump(include={"task", "method", "split", "limit", "track", "items", "headline"}),
         other=pair.system,
@@ -129,6 +162,7 @@ def contrast_of(pair: PairedResults, *, words: bool) -> Contrast:
         gold_in_training=result.gold_in_training,
         rose=rose,
         fell=fell,
+        display=display,
     )
 
 
@@ -171,44 +205,3 @@ def _layer_changes(base: Result, runs: Sequence[Result]) -> dict[int, Change]:
 
     layers = sorted({layer for result in (base, *runs) for layer in result.layers})
     return {layer: _change(score(base, layer), [score(run, layer) for run in runs]) for layer in layers}
-
-
-def _rank_changes(
-    headline: Sequence[ItemScores], terms: Mapping[str, str]
-) -> tuple[list[RankChange], list[RankChange]]:
-    """The queries that rose most, and those that fell most."""
-    base = headline[0]
-    if base.is_correlation:
-        gains = tie_breaks = _gains([-_rank_errors(scores) for scores in headline])
-    else:
-        gains = _gains([scores.scores for scores in headline])
-        # Many queries go from 0 to 1 on P@1; the rest of the ranking orders them.
-        whole_ranking = Measure(formula="average-precision", judgement=base.measure.judgement)
-        tie_breaks = _gains([scores.arrays.scores(whole_ranking).scores for scores in headline])
-
-    def furthest(sign: int) -> list[RankChange]:
-        moved = np.flatnonzero((sign * gains > 1e-12) & base.counted)
-        order = np.lexsort([base.arrays.ids.index[moved], -sign * tie_breaks[moved], -sign * gains[moved]])
-        changes = []
-        for position in moved[order[:LISTED_CHANGES]]:
-            item = base.arrays.items.ids[position]
-            before, *after = (_rank(scores, position) for scores in headline)
-            changes.append(RankChange(id=item, term=terms.get(item, item), before=before, after=after))
-        return changes
-
-    return furthest(1), furthest(-1)
-
-
-def _gains(scores: Sequence[Scores]) -> Scores:
-    return mean_change(scores[0], scores[1:])
-
-
-def _rank_errors(scores: ItemScores) -> Scores:
-    errors: Scores = np.abs(np.subtract(*scores.arrays.ranks))
-    return errors
-
-
-def _rank(scores: ItemScores, position: int) -> int | None:
-    if scores.is_correlation:
-        return round(float(_rank_errors(scores)[position]))
-    return min(scores.arrays.items.judgements[scores.measure.judgement].hits[position], default=None)

@@ -7,6 +7,7 @@ from lexprobe.comparison.comparing import Comparison
 from lexprobe.comparison.pairing import paired_results
 from lexprobe.comparison.runs import Run, by_seed
 from lexprobe.comparison.terms import terms_of
+from lexprobe.comparison.verdict import verdict
 from lexprobe.rendering.numbers import metric_label
 from lexprobe.rendering.pages import render
 from lexprobe.rendering.plots import Plot, layer_plot
@@ -21,6 +22,7 @@ def comparison_page(comparison: Comparison, listings: Sequence[Listing] = (), ho
         title=f"{systems} against {comparison.base}",
         home=home,
         comparison=comparison,
+        verdict=verdict(comparison.base, comparison.contrasts),
         labels=labels,
         sections=tables.sections(comparison.base, comparison.contrasts),
         layer_plot=_layer_plot,

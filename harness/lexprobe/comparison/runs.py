@@ -41,6 +41,8 @@ class Run:
     folder: Path | None = None
     method: str | None = None
     """The one method that NAME:METHOD asked for."""
+    methods_chosen: bool = False
+    """It was narrowed to methods that the user named."""
 
     @property
     def results(self) -> list[Result]:
@@ -62,6 +64,7 @@ def find_runs(
     # A run that is named twice would pass for two seeds.
     distinct = {(run.folder.resolve() if run.folder else run, run.method): run for run in others}
     runs = [_narrowed(_narrowed(run, "task", tasks), "method", methods) for run in (base, *distinct.values())]
+    runs = [replace(run, methods_chosen=bool(methods)) for run in runs]
     for run in runs:
         _refuse_mixed_models(run)
     uses = Counter(run.name for run in runs)

@@ -1,16 +1,17 @@
-"""A comparison's tables, for a terminal, a page, a paper or a spreadsheet."""
+"""A comparison's tables, in no particular format."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from lexprobe.comparison.contrasts import Change, Contrast, MetricChange, RankChange
+from lexprobe.comparison.contrasts import Change, Contrast, MetricChange
+from lexprobe.comparison.moves import RankChange
+from lexprobe.rendering.glossary import glossary, tag_glossary
 from lexprobe.rendering.numbers import UNDEFINED, bounds, extent, metric_label, p_value, percent, signed
-from lexprobe.rendering.tables import Cell, Estimate, Table, as_csv, as_latex
+from lexprobe.rendering.tables import Cell, Estimate, Table
 from lexprobe.stats.significance import testable
 
-_CHANGE_COLUMNS = ("Base", "Other", "Change", "95% interval")
-_TEST_COLUMNS = (*_CHANGE_COLUMNS, "p, Holm")
+SEEDS_KEY = "± is the standard deviation over seeds."
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,10 @@ class Section:
 
     @property
     def title(self) -> str:
-        one_method = all(contrast.method == contrast.base_method for contrast in self.contrasts)
-        method = f" by {self.first.method}" if one_method else ""
-        return f"{self.first.task}{method}: {extent(self.first.items, self.first.split, self.first.limit)}"
+        methods = ", ".join(dict.fromkeys(contrast.methods for contrast in self.contrasts))
+        return (
+            f"{self.first.task} by {methods}: {extent(self.first.items, self.first.split, self.first.limit)}"
+        )
 
 
 def sections(base: str, contrasts: Sequence[Contrast]) -> list[Section]:
@@ -36,6 +38,13 @@ def sections(base: str, contrasts: Sequence[Contrast]) -> list[Section]:
     for contrast in contrasts:
         groups[contrast.task, contrast.split, contrast.limit, contrast.base_method].append(contrast)
     return [Section(base, group) for group in groups.values()]
+
+
+def by_system(contrasts: Sequence[Contrast]) -> dict[str, list[Contrast]]:
+    groups = defaultdict(list)
+    for contrast in contrasts:
+        groups[contrast.other].append(contrast)
+    return dict(groups)
 
 
 def system_labels(contrasts: Sequence[Contrast]) -> dict[str, str]:
@@ -52,96 +61,118 @@ def key(contrasts: Sequence[Contrast]) -> str:
         f"Other metrics are corrected over all tests ({tests}). Intervals are paired and uncorrected."
     )
     if any(len(contrast.runs) > 1 for contrast in contrasts):
-        text += " ± is the standard deviation over seeds."
+        text += f" {SEEDS_KEY}"
     return text
 
 
-def headlines_table(contrasts: Sequence[Contrast], system: str) -> Table:
-    """One system's headline metric on each task."""
+def terms(contrasts: Sequence[Contrast]) -> dict[str, str]:
+    """What the names in their tables mean."""
+    results = [result for contrast in contrasts for result in contrast.display.results or ()]
+    metrics = [name for contrast in contrasts for name in _shown_metrics(contrast)]
+    return glossary(results, metrics) | tag_glossary(tag for contrast in contrasts for tag in contrast.parts)
+
+
+def score_name(contrast: Contrast, metric: str) -> str:
+    split = "" if contrast.split == "test" else f", {contrast.split} split"
+    limit = f", cut to {contrast.limit}" if contrast.limit else ""
+    return f"{contrast.task} {metric_label(metric)} by {contrast.methods}{split}{limit}"
+
+
+def change_columns(base: str, other: str) -> list[str]:
+    return [base, other, "Change", "95% interval"]
+
+
+def change_cells(change: Change) -> list[Cell]:
+    score = percent(change.score) + ("" if change.spread is None else f" ± {percent(change.spread)}")
+    drawn = Estimate(bounds(change.interval), change.difference, change.interval)
+    return [percent(change.base), score, _marked(change), drawn]
+
+
+def summary_table(base: str, contrasts: Sequence[Contrast]) -> Table:
+    """One system's headline scores."""
+    [label] = system_labels(contrasts).values()
+    rows: list[list[Cell]] = [[score_name(c, c.headline), *change_cells(c.verdict)] for c in contrasts]
+    table = Table(["Score", *change_columns(base, label)], rows)
+    if any("training" in contrast.parts for contrast in contrasts):
+        return table.with_column("Change on unseen words", [_unseen(contrast) for contrast in contrasts])
+    return table
+
+
+def changes_table(contrasts: Sequence[Contrast]) -> Table:
+    """Many systems' changes: a row for each, and a column per score of the base."""
+    columns = sections("", contrasts)
+    cells = [{c.other: _marked(c.verdict) for c in column.contrasts} for column in columns]
     rows = [
-        [c.task, c.method, metric_label(c.headline), *_test_cells(c.verdict)]
-        for c in contrasts
-        if c.other == system
+        [label, *(cell.get(system, "") for cell in cells)]
+        for system, label in system_labels(contrasts).items()
     ]
-    return Table(["Task", "Method", "Metric", *_TEST_COLUMNS], rows, text_columns=3)
+    headings = [f"{c.first.task} {metric_label(c.first.headline)} by {c.first.base_method}" for c in columns]
+    return Table(["Change in", *headings], rows)
 
 
-def metrics_table(contrast: Contrast) -> Table:
-    rows = [[metric_label(name), *_test_cells(change)] for name, change in contrast.metrics.items()]
-    return Table(["Metric", *_TEST_COLUMNS], rows)
+def metrics_table(base: str, contrast: Contrast) -> Table:
+    rows: list[list[Cell]] = []
+    for name in _shown_metrics(contrast):
+        change = contrast.metrics[name]
+        p = p_value(change.p_holm) if testable(change.units) else "can't be tested"
+        rows.append([metric_label(name), *change_cells(change), p])
+    return Table(["Metric", *change_columns(base, contrast.label), "p, Holm"], rows)
 
 
-def parts_table(contrast: Contrast, parts: Mapping[str, Sequence[str]]) -> Table:
+def parts_table(base: str, contrast: Contrast, parts: Mapping[str, Sequence[str]]) -> Table:
     """The headline metric on the given values of the given tags."""
     rows: list[list[Cell]] = [
-        [tag, value, f"{contrast.parts[tag][value].items:,}", *_change_cells(contrast.parts[tag][value])]
+        [
+            f"{tag}: {value}",
+            *change_cells(contrast.parts[tag][value]),
+            f"{contrast.parts[tag][value].items:,}",
+        ]
         for tag, values in parts.items()
         for value in values
     ]
     return Table(
-        [f"{metric_label(contrast.headline)} by", "Part", "Items", *_CHANGE_COLUMNS], rows, text_columns=2
+        [f"{metric_label(contrast.headline)} by part", *change_columns(base, contrast.label), "Items"], rows
     )
 
 
-def remarks(contrast: Contrast, queries: int) -> Iterator[str]:
+def remarks(contrast: Contrast) -> Iterator[str]:
+    display = contrast.display
     if contrast.gold_in_training is not None:
         yield f"Gold pairs that were among the training pairs: {percent(contrast.gold_in_training)}%"
-    unit = "ranks off the gold rank" if contrast.headline == "spearman" else "rank of the first hit"
-    for verb, moved in (("Rose", contrast.rose), ("Fell", contrast.fell)):
+    unit = "rank of the first right answer, with – for none"
+    if contrast.headline == "spearman":
+        unit = "places between the pair's rank and the one that people gave it"
+    for verb, moved, as_far in (
+        ("Rose", contrast.rose, display.rose_as_far),
+        ("Fell", contrast.fell, display.fell_as_far),
+    ):
         if moved:
-            yield f"{verb} most ({unit}): {', '.join(map(_movement, moved[:queries]))}"
-
-
-def comparison_latex(base: str, contrasts: Sequence[Contrast]) -> str:
-    """A table per task and method, with a row per system and a column per metric."""
-    blocks = [f"% Needs \\usepackage{{booktabs}}.\n% {key(contrasts)}"]
-    for section in sections(base, contrasts):
-        metrics = section.first.metrics
-        rows = [[base, *(percent(change.base) for change in metrics.values())]]
-        rows += [[c.label, *(_score(m) + _mark(m) for m in c.metrics.values())] for c in section.contrasts]
-        remark = "" if testable(section.first.verdict.units) else ". Too few groups: it can't be tested."
-        blocks.append(
-            as_latex(Table(["Model", *map(metric_label, metrics)], rows, title=section.title + remark))
+            queries = ", ".join(_movement(change, display.named_by_id) for change in moved)
+            ties = f" {as_far:,} more moved as far as the last; ties are cut alphabetically."
+            yield f"{verb} most ({unit}): {queries}.{ties if as_far else ''}"
+    if display.named_by_id and (contrast.rose or contrast.fell):
+        yield (
+            "Items are named by their ids: the task's words are not stored with its results. "
+            "`lexprobe compare` names them on a machine that has the task's data."
         )
-    return "\n\n".join(blocks) + "\n"
 
 
-def comparison_csv(base: str, contrasts: Sequence[Contrast]) -> str:
-    """A row per metric and per part, with figures as fractions."""
-    header = ["task", "method", "base", "other", "metric", "by", "part"]
-    header += ["base_score", "score", "spread", "difference", "low", "high", "p", "p_holm"]
-    rows = []
-    for c in contrasts:
-        changes: list[tuple[str, str, str, Change]] = [(name, "", "", m) for name, m in c.metrics.items()]
-        changes += [(c.headline, tag, v, part) for tag, parts in c.parts.items() for v, part in parts.items()]
-        changes += [(c.headline, "layer", str(layer), change) for layer, change in c.layers.items()]
-        for *names, change in changes:
-            figures = [change.base, change.score, change.spread, change.difference]
-            figures += change.interval or (None, None)
-            figures += (change.p, change.p_holm) if isinstance(change, MetricChange) else (None, None)
-            rows.append([c.task, c.method, base, c.label, *names, *("" if f is None else f for f in figures)])
-    return as_csv(Table(header, rows))
+def _shown_metrics(contrast: Contrast) -> list[str]:
+    return [name for name in contrast.metrics if name not in contrast.display.uninformative]
 
 
-def _change_cells(change: Change, mark: str = "") -> list[Cell]:
-    drawn = Estimate(bounds(change.interval), change.difference, change.interval)
-    return [percent(change.base), _score(change), signed(change.difference) + mark, drawn]
+def _marked(change: Change) -> str:
+    return signed(change.difference) + (
+        "†" if isinstance(change, MetricChange) and change.significant else ""
+    )
 
 
-def _test_cells(change: MetricChange) -> list[Cell]:
-    p = p_value(change.p_holm) if testable(change.units) else "can't be tested"
-    return [*_change_cells(change, _mark(change)), p]
+def _unseen(contrast: Contrast) -> str:
+    if part := contrast.unseen:
+        return f"{signed(part.difference)} on {part.items:,}"
+    return "all were seen" if "training" in contrast.parts else ""
 
 
-def _score(change: Change) -> str:
-    return percent(change.score) + ("" if change.spread is None else f" ± {percent(change.spread)}")
-
-
-def _mark(change: MetricChange) -> str:
-    return "†" if change.significant else ""
-
-
-def _movement(change: RankChange) -> str:
+def _movement(change: RankChange, by_id: bool) -> str:
     before, *after = (UNDEFINED if rank is None else str(rank) for rank in (change.before, *change.after))
-    name = f"item {change.id}" if change.term == change.id and change.id.isdigit() else change.term
-    return f"{name} ({before}→{'/'.join(after)})"
+    return f"{'item ' if by_id else ''}{change.term} ({before}→{'/'.join(after)})"

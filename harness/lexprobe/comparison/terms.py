@@ -14,8 +14,21 @@ def terms_of(*evaluations: Evaluation) -> dict[str, str]:
     if terms := {p.id: p.term for evaluation in evaluations for p in evaluation.predictions}:
         return terms
     result = evaluations[0].result
-    numbered = all(any(map(str.isdigit, item)) for item in evaluations[0].items.ids)
-    return _task_terms(result.task, result.split, result.provenance.data_hash) if numbered else {}
+    if not is_numbered(evaluations[0]):
+        return {}
+    return _task_terms(result.task, result.split, result.provenance.data_hash)
+
+
+def is_numbered(evaluation: Evaluation) -> bool:
+    """Whether its ids are numbers that stand for words, and not the words themselves."""
+    return all(any(map(str.isdigit, item)) for item in evaluation.items.ids)
+
+
+def fit_to_publish(term: str) -> bool:
+    """WordNet's nouns include obscenities and slurs, which a public page must not pick as its examples."""
+    from better_profanity import profanity
+
+    return not profanity.contains_profanity(term)
 
 
 @cache

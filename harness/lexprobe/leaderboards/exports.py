@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from lexprobe.leaderboards.board import Leaderboard
 from lexprobe.leaderboards.tables import overall_table, scaled_rate, task_table
-from lexprobe.rendering.tables import Table, as_csv, as_latex
+from lexprobe.rendering.latex import latex_file
+from lexprobe.rendering.tables import Table, as_csv
 
 
 def leaderboard_csv(board: Leaderboard) -> str:
@@ -38,4 +39,4 @@ def leaderboard_latex(board: Leaderboard) -> str:
         for task in board.tasks
         for group in task.groups
     ]
-    return "\n\n".join([r"% Needs \usepackage{booktabs}.", *map(as_latex, tables)]) + "\n"
+    return latex_file(tables)

@@ -34,7 +34,7 @@ def write_site(folder: Path, board: Leaderboard) -> None:
     change_links: dict[str, str] = {}
     for base, seeds in _baseline_pairs(board, rows):
         page_name = _page_name("change", seeds[0].name)
-        pages[page_name] = comparison_page(compare_runs(base, seeds, words=False), home=INDEX)
+        pages[page_name] = comparison_page(compare_runs(base, seeds, published=True), home=INDEX)
         change_links |= {run.name: quote(page_name) for run in seeds}
     addresses = {name: quote(_page_name("submission", name)) for name in rows}
     links = {

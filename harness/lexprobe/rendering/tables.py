@@ -1,11 +1,11 @@
-"""One table, written for a terminal, Markdown, LaTeX or a spreadsheet. Every cell stays text in each."""
+"""One table, written for a terminal, Markdown or a spreadsheet. Every cell stays text in each."""
 
 import csv
 import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from textwrap import fill
+from textwrap import fill, wrap
 
 import rich.box
 import rich.console
@@ -19,12 +19,6 @@ WIDTH = 100
 
 _HEADER_RULE = rich.box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 _MARKDOWN = re.compile(r"[\\`*_|~$&]|<(?=\S*[A-Za-z/!?])|\](?=[(\[:])|:(?=//)|(?<=www)\.|^#(?=.)|^>")
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"±": r"$\pm$", "Δ": r"$\Delta$", "–": "--", "†": r"$^\dagger$"}
-)
 
 
 @dataclass(frozen=True)
@@ -49,6 +43,8 @@ class Table:
     text_columns: int = 1
     """How many columns at the left hold text. The others hold figures, and are aligned right."""
     title: str = ""
+    notes: Sequence[str] = ()
+    """What stands under it."""
 
     def with_column(self, heading: str, cells: Sequence[Cell], position: int | None = None) -> "Table":
         """With a further column of figures: the last, unless a position is given."""
@@ -60,7 +56,8 @@ class Table:
         at = self.header.index(heading)
         rows = [[*row[:at], *row[at + 1 :]] for row in self.rows]
         text_columns = self.text_columns - 1 if at < self.text_columns else self.text_columns
-        return Table([*self.header[:at], *self.header[at + 1 :]], rows, text_columns, self.title)
+        header = [*self.header[:at], *self.header[at + 1 :]]
+        return replace(self, header=header, rows=rows, text_columns=text_columns)
 
 
 def printable(text: object) -> str:
@@ -77,38 +74,31 @@ def markdown_text(text: object) -> str:
     return _MARKDOWN.sub(lambda match: "\\" + match[0], printable(text))
 
 
-def latex_text(text: object) -> str:
-    return printable(text).translate(_LATEX)
+def heading_lines(table: Table, column: int) -> list[str]:
+    """A heading that is wider than its column's cells is broken into lines."""
+    width = max([9, *(len(str(row[column])) for row in table.rows)])
+    return wrap(printable(table.header[column]), width, break_long_words=False)
 
 
 def as_text(table: Table) -> str:
-    """Plain text, the same on a terminal and in a pipe. A long heading is broken into lines."""
+    """Plain text, the same on a terminal and in a pipe."""
     drawn = rich.table.Table(box=_HEADER_RULE, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for column, heading in enumerate(table.header):
+    for column in range(len(table.header)):
         justify: rich.console.JustifyMethod = "left" if column < table.text_columns else "right"
-        width = max([9, *(len(str(row[column])) for row in table.rows)])
-        drawn.add_column(fill(printable(heading), width, break_long_words=False), justify=justify)
+        drawn.add_column("\n".join(heading_lines(table, column)), justify=justify)
     for row in table.rows:
         drawn.add_row(*map(printable, row))
     console = rich.console.Console(width=1_000_000, markup=False, emoji=False)
     lines = ["".join(part.text for part in line).rstrip() for line in console.render_lines(drawn, pad=False)]
-    return "\n".join([wrapped(table.title), *lines] if table.title else lines)
+    return "\n".join(filter(None, [wrapped(table.title), *lines, *map(wrapped, table.notes)]))
 
 
 def as_markdown(table: Table) -> str:
     """Unpadded, so that a new row changes one line of the file."""
     rule = [":--" if column < table.text_columns else "--:" for column in range(len(table.header))]
     lines = [map(markdown_text, table.header), rule, *(map(markdown_text, row) for row in table.rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def as_latex(table: Table) -> str:
-    """A tabular for the booktabs package."""
-    figures = len(table.header) - table.text_columns
-    header, *rows = [" & ".join(map(latex_text, row)) + r" \\" for row in (table.header, *table.rows)]
-    begin = rf"\begin{{tabular}}{{{'l' * table.text_columns}{'r' * figures}}}"
-    lines = [begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
-    return "\n".join([f"% {printable(table.title)}", *lines] if table.title else lines)
+    drawn = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return "\n\n".join([drawn, *map(markdown_text, table.notes)])
 
 
 def as_csv(table: Table) -> str:
