@@ -27,6 +27,9 @@ Name = Annotated[str, Field(pattern=r"^\w[\w.+-]*$", max_length=100)]
 INJECTION_FILE = "lexprobe.json"
 """Marks a folder that `inject` wrote, and says how its model was trained."""
 
+SERVED = "openai:"
+"""Begins the name of a model behind an OpenAI-compatible endpoint."""
+
 FLOORS = "floors"
 """The submission that holds the rows which need no model."""
 

@@ -11,12 +11,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from lexprobe.errors import LexprobeError
+from lexprobe.records import SERVED
 
 _REFERENCE = re.compile(r"(.+\.py|[\w.]+):\w+")
 
 
 def is_reference(text: str) -> bool:
-    return bool(_REFERENCE.fullmatch(text))
+    return bool(_REFERENCE.fullmatch(text)) and not text.startswith(SERVED)
 
 
 def require_trust(reference: str, trust_code: bool) -> None:

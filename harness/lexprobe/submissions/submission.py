@@ -13,7 +13,7 @@ from lexprobe.errors import LexprobeError, invalid
 from lexprobe.files import digest, file_digest
 from lexprobe.identity import code_hash, text_hash
 from lexprobe.inputs.yaml_files import read_yaml
-from lexprobe.records import DISPLAY_KEYS, INJECTION_FILE, TRACKS, SubmissionConfig, Track
+from lexprobe.records import DISPLAY_KEYS, INJECTION_FILE, SERVED, TRACKS, SubmissionConfig, Track
 from lexprobe.user_code import is_reference
 from lexprobe.words import fold
 
@@ -37,6 +37,9 @@ class Submission:
     @classmethod
     def find(cls, name: str | Path, submissions: Path) -> "Submission":
         """From a submission.yaml, its folder or its name; else from a model's path or Hub id."""
+        if str(name).startswith(SERVED):
+            short = str(name).removeprefix(SERVED).rpartition("/")[2]
+            return cls(safe_name(short), SubmissionConfig(model=str(name)))
         path = Path(name).expanduser()
         if path.suffix in (".yaml", ".yml"):
             file = path
@@ -68,6 +71,8 @@ class Submission:
     def label(self) -> str:
         """The model's Hub id, or the last part of its path."""
         model = self.config.model
+        if model.startswith(f"{SERVED}/"):  # vLLM names a local model by its path.
+            return SERVED + Path(model).name
         return self.path(model).resolve().name if self.path(model).exists() or ".py:" in model else model
 
     @property
