@@ -14,6 +14,7 @@ from lexprobe.files import digest, file_digest
 from lexprobe.protocols import Questions
 from lexprobe.user_code import code_files
 
+ADAPTER_FILE = "adapter_config.json"
 MODEL_SUFFIXES = {
     *(".safetensors", ".bin", ".json", ".txt", ".py"),
     *(".model", ".codes", ".spm", ".tiktoken", ".vocab", ".bpe", ".tokenizer"),

@@ -264,8 +264,8 @@ def test_a_downloaded_model_is_found_when_the_hub_refuses(status, tmp_path, monk
         locate("someone/other", Path())
 
 
-def test_a_lora_folder_is_told_to_merge():
+def test_an_adapter_without_settings_is_refused():
     Path("adapter").mkdir()
     Path("adapter/adapter_config.json").write_text("{}")
-    with pytest.raises(LexprobeError, match="merge_and_unload"):
+    with pytest.raises(LexprobeError, match="damaged adapter_config"):
         load_model("adapter")

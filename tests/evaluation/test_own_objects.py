@@ -95,3 +95,31 @@ def test_weights_replaced_before_they_are_read_never_enter_the_old_ones_cache(ve
         unread.embed(["robin"])
     vectors(robin=(1, 0), bird=(1, 1))
     assert unread.embed(["robin"]).tolist() == [[1, 0]]
+
+
+def test_an_object_gets_batches_of_the_given_size_and_words_with_the_prefix():
+    batches = []
+
+    class Noting:
+        cache_key = "1"
+
+        def embed(self, words):
+            batches.append(words)
+            return Embeds().embed(words)
+
+        def fill_mask(self, prompts, top_k):
+            batches.append(prompts)
+            return [[(prompt, -1)] for prompt in prompts]
+
+        def score_words(self, prompts, words):
+            batches.append(prompts)
+            return [[-len(word) for word in own] for own in words]
+
+    model, texts = load_model(Noting(), batch_size=2, prefix="q: "), ["a", "bb", "ccc"]
+    assert model.embed(texts)[:, 1].tolist() == [4, 5, 6]
+    assert model.fill_mask(texts) == [[(text, -1)] for text in texts]
+    assert [row[0] for row in model.score_words(texts, [[text] for text in texts])] == [-1, -2, -3]
+    assert batches == [["q: a", "q: bb"], ["q: ccc"], *[["a", "bb"], ["ccc"]] * 2]
+    assert load_model(Noting()).embed(texts)[:, 1].tolist() == [1, 2, 3]
+    with pytest.raises(LexprobeError, match="takes no prefix"):
+        load_model(Fills(), prefix="q: ")

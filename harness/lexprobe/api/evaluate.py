@@ -11,6 +11,7 @@ from lexprobe.cluster.connecting import open_cluster
 from lexprobe.errors import LexprobeError
 from lexprobe.evaluation.assembling import score_file
 from lexprobe.evaluation.opening import (
+    backend_for,
     backends,
     behind_cache,
     locate_model,
@@ -26,7 +27,6 @@ from lexprobe.files import drafting
 from lexprobe.leaderboards.report import write_report
 from lexprobe.methods.method import Method
 from lexprobe.models.cached import CachedModel
-from lexprobe.models.loading import load
 from lexprobe.models.spec import ModelSpec
 from lexprobe.options import OptionKeywords, Options
 from lexprobe.progress import notice
@@ -194,7 +194,7 @@ def _run_on_cluster(
     with open_cluster(options) as cluster:
 
         def run_model(submission: Submission, spec: ModelSpec) -> list[Evaluation]:
-            with closing(cluster.backend(spec, load)) as backend:
+            with closing(backend_for(spec, cluster.backend)) as backend:
                 return _run(plan_for(behind_cache(submission, spec, backend)), folder)
 
         by_model = cluster.map([partial(run_model, submission, spec) for submission, spec in located])

@@ -19,6 +19,21 @@ def model_key(revision: str, options: Options, *, is_checkpoint: bool) -> str:
     return digest(OUTPUTS_VERSION, versions, revision, options.precision, own_code)
 
 
+def served_key(address: str, name: str, revision: str | None = None) -> str:
+    """A few words' vectors can show that a model changed, but not that two servers have the same one."""
+    return digest(address, name, revision)
+
+
+def revisions_key() -> bytes:
+    """Of the fingerprints that a served name has had."""
+    return _key("revisions")
+
+
+def request_time_key() -> bytes:
+    """Of the seconds that a served model's requests have taken, and the number of words in them."""
+    return _key("request time")
+
+
 def info_key(pooling: str | None, prefix: str | None, device: str | None) -> bytes:
     return _key("info", pooling, prefix, device)
 

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from lexprobe.errors import LexprobeError
 
-MODEL_HELP = "A Hub id, a checkpoint folder, a vectors file, a submission's name or a submission.yaml."
+MODEL_HELP = "A Hub id, a checkpoint or LoRA folder, a vectors file, openai:NAME, or a submission."
 
 Model = Annotated[str, Argument(metavar="MODEL", help=MODEL_HELP)]
 Tasks = Annotated[
@@ -53,7 +53,9 @@ Device = Annotated[str | None, Option(help="cpu, cuda, cuda:N or mps. Default: a
 Precision = Annotated[
     Literal["float32", "bfloat16", "float16"], Option(help="Half precision changes answers.")
 ]
-BatchSize = Annotated[int | None, Option(min=1, help="Default: sized to the device.")]
+BatchSize = Annotated[
+    int | None, Option(min=1, help="Inputs per pass or request. Default: sized to the device.")
+]
 Workers = Annotated[
     int | None, Option(min=1, metavar="N", help="Share the work among N processes: one for each GPU.")
 ]

@@ -13,7 +13,7 @@ import cloudpickle
 from distributed import KilledWorker
 
 from lexprobe.cluster.pool import SCHEDULER_LOST, WAKE_SECONDS, Pool
-from lexprobe.cluster.worker import PublishedModel, serve
+from lexprobe.cluster.worker import BASE_FOLDER, PublishedModel, serve
 from lexprobe.errors import LexprobeError, UnavailableError
 from lexprobe.identity import model_files
 from lexprobe.models.loaded import LoadedModel, Loader
@@ -109,10 +109,9 @@ class ClusterBackend:
 
     def _publish(self) -> None:
         """Leave the model on the scheduler, for every worker that comes to need it."""
-        client, source = self._pool.client, Path(self._spec.source).absolute()
+        client = self._pool.client
         files: dict[str, list[str]] = {}
-        for path in [] if self._pool.is_local else _files_of(self._spec.origin, source):
-            name = path.relative_to(source.parent).as_posix()
+        for name, path in ({} if self._pool.is_local else _files_by_name(self._spec)).items():
             pieces = files[name] = []
             with path.open("rb") as file:
                 while piece := file.read(_PIECE_BYTES):
@@ -121,6 +120,14 @@ class ClusterBackend:
         published = PublishedModel(self._spec, self._pickled_loader, files)
         client.publish_dataset(pickle.dumps(published), name=self._name)
         self._is_published = True
+
+
+def _files_by_name(spec: ModelSpec) -> dict[str, Path]:
+    source = Path(spec.source).absolute()
+    files = {path.relative_to(source.parent).as_posix(): path for path in _files_of(spec.origin, source)}
+    if spec.base:
+        files |= {f"{BASE_FOLDER}/{name}": path for name, path in _files_by_name(spec.base).items()}
+    return files
 
 
 def _files_of(origin: str, source: Path) -> list[Path]:

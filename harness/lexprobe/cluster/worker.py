@@ -20,6 +20,9 @@ from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.loading import locate
 from lexprobe.models.spec import ModelSpec
 
+BASE_FOLDER = ".base"
+"""Where the files of an adapter's base go, beside its own."""
+
 
 @dataclass(frozen=True)
 class PublishedModel:
@@ -63,9 +66,15 @@ class ServedModel:
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("wb") as file:
                 file.writelines(get_client().get_dataset(piece) for piece in pieces)
-        spec = published.spec
-        found = locate(Path(spec.source).name, Path(self._folder.name), spec.revision)  # It checks the hash.
-        return replace(spec, source=found.source)
+        return _moved(published.spec, Path(self._folder.name))
+
+
+def _moved(spec: ModelSpec, folder: Path) -> ModelSpec:
+    if spec.origin == "hub":
+        return spec
+    base = _moved(spec.base, folder / BASE_FOLDER) if spec.base else None
+    found = locate(Path(spec.source).name, folder, spec.revision, base)  # It checks the hash.
+    return replace(spec, source=found.source, base=base)
 
 
 @dataclass

@@ -61,11 +61,11 @@ def _run(job: Job, questions: Questions) -> TimedAnswers:
         model.timer = None
     if not isinstance(answers, Sized):
         raise LexprobeError(f"{job.method.name} must return a list, with an answer for each query.")
-    seconds, machine = timer.seconds(model.backend), machine_of(model)
+    seconds, machine = timer.seconds(model.seconds_per_input), machine_of(model)
     throughput = Throughput(
         items_per_second=float(f"{len(answers) / seconds:.4g}"),
         sampled=timer.used_cache,
-        reference_gflops=round(machine.gigaflops, 1),
+        reference_gflops=round(machine.gigaflops, 1) or None,
     )
     return TimedAnswers(answers, Timing(throughput=throughput, machine=machine))
 

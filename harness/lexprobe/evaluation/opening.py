@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from lexprobe.cache.keys import model_key
+from lexprobe.cache.keys import model_key, served_key
 from lexprobe.cache.store import Cache
 from lexprobe.cluster.connecting import open_cluster
 from lexprobe.errors import LexprobeError
@@ -24,7 +24,7 @@ from lexprobe.models.loading import load, locate
 from lexprobe.models.plugin import PlugIn
 from lexprobe.models.spec import ModelSpec
 from lexprobe.options import Options
-from lexprobe.records import FLOORS, SubmissionConfig
+from lexprobe.records import FLOORS, SERVED, SubmissionConfig
 from lexprobe.submissions.submission import Submission, safe_name
 from lexprobe.user_code import require_trust
 
@@ -42,7 +42,12 @@ def backends(options: Options) -> Iterator[BackendMaker]:
 def locate_model(submission: Submission, options: Options, stack: ExitStack) -> tuple[Submission, ModelSpec]:
     """The submission with its revision, and the model that it stands for. A recipe is rebuilt here."""
     config = submission.config
-    spec = locate(config.model, submission.folder, config.revision)
+    if config.model.startswith(SERVED):
+        from lexprobe.models.served import locate_served  # Its client takes a second to import.
+
+        spec = locate_served(config.model, config.revision, options)
+    else:
+        spec = locate(config.model, submission.folder, config.revision)
     if spec.origin == "code":
         require_trust(config.model, options.trust_code)
     submission = submission.changed(revision=spec.revision)
@@ -57,7 +62,12 @@ def open_model(
     submission: Submission, options: Options, stack: ExitStack, make_backend: BackendMaker = LocalBackend
 ) -> CachedModel:
     submission, spec = locate_model(submission, options, stack)
-    return behind_cache(submission, spec, make_backend(spec, load))
+    return behind_cache(submission, spec, backend_for(spec, make_backend))
+
+
+def backend_for(spec: ModelSpec, make_backend: BackendMaker) -> Backend:
+    """A served model is asked from this process, so that no worker needs the key or uses another address."""
+    return LocalBackend(spec, load) if spec.origin == "served" else make_backend(spec, load)
 
 
 def open_object(
@@ -74,9 +84,11 @@ def open_object(
             part.save_pretrained(folder)
         submission = Submission(name, SubmissionConfig(model=folder)).changed(**settings)
         return open_model(submission, options, stack, make_backend)
-    spec = ModelSpec("code", name, object_hash(model), options=options)
-    submission = Submission(name, SubmissionConfig(model=name, revision=spec.revision)).changed(**settings)
-    return behind_cache(submission, spec, make_backend(spec, lambda _: PlugIn(model)))
+    revision = object_hash(model)
+    submission = Submission(name, SubmissionConfig(model=name, revision=revision)).changed(**settings)
+    spec = ModelSpec("code", name, revision, prefix=submission.config.prefix, options=options)
+    backend = make_backend(spec, lambda spec: PlugIn(model, spec.prefix, spec.options.batch_size))
+    return behind_cache(submission, spec, backend)
 
 
 def open_floors(options: Options) -> CachedModel:
@@ -100,14 +112,13 @@ def behind_cache(submission: Submission, spec: ModelSpec, backend: Backend) -> C
     cache = Cache(None)
     if spec.options.cache and spec.revision:
         label = safe_name(Path(spec.source).name) if spec.origin == "hub" else spec.origin
-        cache = Cache.of_model(
-            label, model_key(spec.revision, spec.options, is_checkpoint=spec.is_checkpoint)
-        )
+        content = served_key(spec.address, spec.source, spec.revision) if spec.address else spec.revision
+        cache = Cache.of_model(label, model_key(content, spec.options, is_checkpoint=spec.is_checkpoint))
     model = CachedModel(submission, spec, backend, cache, best_layer)
     config, top = submission.config, model.info.layers
     if top is None:
         settings: dict[str, object] = {"layer": config.layer, "pooling": config.pooling}
-        if not spec.is_checkpoint:
+        if model.kind == "static" or "embed" not in model.abilities:
             settings["prefix"] = config.prefix
         if given := [key for key, value in settings.items() if value is not None]:
             raise LexprobeError(f"{submission.name} is not a transformer, so it takes no {given[0]}.")

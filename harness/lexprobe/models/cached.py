@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import cached_property, partial
 from math import ceil
+from time import perf_counter
 from typing import TypeVar
 
 import numpy as np
 
-from lexprobe.cache.keys import info_key, output_key
+from lexprobe.cache.keys import info_key, output_key, request_time_key
 from lexprobe.cache.store import Cache
 from lexprobe.errors import LexprobeError
 from lexprobe.models import requests
@@ -134,6 +135,20 @@ class CachedModel:
             self.check_files()
             yield output
 
+    def seconds_per_input(self, request: Request[In, Out], cached: Sequence[In]) -> float:
+        """What cached inputs would have cost, from an even sample of them that is run again.
+
+        A served model is never asked twice, since requests may be paid for. Its real ones were timed.
+        """
+        if self.spec.origin == "served":
+            seconds, words = self._request_time()
+            return float(seconds / max(1, words))
+        self.backend.start()
+        sample = cached[:: ceil(len(cached) / (request.chunk_size // 8))]
+        began = perf_counter()
+        list(self.backend.run([partial(request.compute, sample)]))
+        return (perf_counter() - began) / len(sample) / self.backend.width
+
     def check_files(self) -> None:
         """Outputs of new weights must not be taken for those of the old ones."""
         if self.files.have_changed():
@@ -171,15 +186,30 @@ class CachedModel:
             self.timer.note(request, cached=outputs, computed=missing)
         if missing:
             self._untimed(self.backend.start)
-            chunks = _even_chunks(missing, request.chunk_size, self.backend.width)
+            # A served model's chunk is one request, so that nothing which was paid for is lost.
+            largest = self.spec.words_per_request or request.chunk_size
+            chunks = _even_chunks(missing, largest, self.backend.width)
             calls = [partial(request.compute, chunk) for chunk in chunks]
             with progress(f"{self.name}: {request.label}", len(missing)) as advance:
+                began = perf_counter()
                 for chunk, chunk_outputs in zip(chunks, self.call_each(calls), strict=True):
+                    if self.spec.origin == "served":
+                        self._note_request(perf_counter() - began, len(chunk))
                     computed = dict(zip(chunk, chunk_outputs, strict=True))
                     self.cache.put((keys[each], request.encode(value)) for each, value in computed.items())
                     outputs |= computed
                     advance(len(chunk))
+                    began = perf_counter()
         return [outputs[each] for each in inputs]
+
+    def _request_time(self) -> Floats:
+        """The seconds and the words of all requests to a served model so far."""
+        key = request_time_key()
+        return np.array(json.loads(self.cache.get([key]).get(key, b"[0, 0]")))
+
+    def _note_request(self, seconds: float, words: int) -> None:
+        totals = self._request_time() + np.array([seconds, words])
+        self.cache.put([(request_time_key(), json.dumps(totals.tolist()).encode())])
 
 
 def _even_chunks(inputs: Sequence[T], largest: int, workers: int) -> list[Sequence[T]]:

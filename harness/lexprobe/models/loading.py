@@ -1,35 +1,47 @@
 """From what a user typed to a pinned spec, without torch; and from a spec to a model."""
 
+import json
 import re
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from lexprobe.errors import LexprobeError, UnavailableError
-from lexprobe.identity import Stamp, files_hash, stamps
+from lexprobe.files import digest
+from lexprobe.identity import ADAPTER_FILE, Stamp, files_hash, stamps
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.plugin import PlugIn, import_model
 from lexprobe.models.spec import ModelInfo, ModelSpec
 from lexprobe.models.static import StaticVectors, is_vectors_file
+from lexprobe.records import SERVED
 from lexprobe.user_code import is_reference
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 
 
-def locate(name: str, folder: Path, revision: str | None = None) -> ModelSpec:
-    """Find and pin a model. A path is relative to `folder`; a given `revision` has to match."""
+def locate(name: str, folder: Path, revision: str | None = None, base: ModelSpec | None = None) -> ModelSpec:
+    """Find and pin a model. A path is relative to `folder`; a given `revision` has to match.
+
+    `base` stands in for the one that a LoRA adapter names.
+    """
     if name == "none":
         return ModelSpec("none", name, name)
     path = (folder / Path(name).expanduser()).absolute()
     if path.exists():
-        _check_is_model(name, path)
-        spec = ModelSpec("folder" if path.is_dir() else "vectors", str(path), files_hash(path))
+        if path.is_dir() and not is_model_folder(path):
+            raise LexprobeError(f"{name} has no config.json. Give the folder that save_pretrained wrote.")
+        if (path / ADAPTER_FILE).is_file():
+            base = base or _base_of(name, path)
+        spec = ModelSpec("folder" if path.is_dir() else "vectors", str(path), _hash(path, base), base=base)
         if revision not in (None, spec.revision):
             raise LexprobeError(
                 f"{name} has changed: its hash is {spec.revision}, and the submission's revision is "
                 f"{revision}. Restore the files, or remove the revision and submit it again."
             )
         return spec
+    if name.startswith(SERVED):
+        raise LexprobeError(f"{name} is a served model, and this needs a checkpoint's weights.")
     if is_reference(name):
         return ModelSpec("code", str(path) if ".py:" in name else name)
     if is_vectors_file(path) or not _HUB_ID.fullmatch(name):
@@ -45,7 +57,11 @@ def load(spec: ModelSpec) -> LoadedModel:
     if spec.origin == "vectors":
         return StaticVectors(Path(spec.source))
     if spec.origin == "code":
-        return PlugIn(import_model(spec.source))
+        return PlugIn(import_model(spec.source), spec.prefix, spec.options.batch_size)
+    if spec.origin == "served":
+        from lexprobe.models.served import ServedModel
+
+        return ServedModel(spec)
     from lexprobe.models.transformer.checkpoints import load_checkpoint
 
     return load_checkpoint(spec)
@@ -56,28 +72,62 @@ class PinnedFiles:
 
     def __init__(self, spec: ModelSpec) -> None:
         self._path = Path(spec.source) if spec.origin in ("folder", "vectors") else None
-        self._revision = spec.revision
+        self._spec = spec
+        self._base = PinnedFiles(spec.base) if spec.base else None
         self._stamps: list[Stamp] = stamps(self._path) if self._path else []
 
     def have_changed(self) -> bool:
         """Files that are gone have not: a loaded model keeps them open."""
+        if self._base and self._base.have_changed():
+            return True
         if not (self._path and self._path.exists()) or (current := stamps(self._path)) == self._stamps:
             return False
-        if files_hash(self._path) != self._revision:
+        if _hash(self._path, self._spec.base) != self._spec.revision:
             return True
         self._stamps = current
         return False
 
 
-def _check_is_model(name: str, path: Path) -> None:
-    if not path.is_dir() or (path / "config.json").is_file() or (path / "modules.json").is_file():
-        return
-    if (path / "adapter_config.json").is_file():
+def is_model_folder(path: Path) -> bool:
+    return any((path / name).is_file() for name in ("config.json", "modules.json", ADAPTER_FILE))
+
+
+def _hash(path: Path, base: ModelSpec | None) -> str:
+    return digest(files_hash(path), base.revision) if base else files_hash(path)
+
+
+def _base_of(name: str, adapter: Path) -> ModelSpec:
+    """As in peft, a relative path starts from the working folder."""
+    if any(adapter.glob("model*.safetensors")) or any(adapter.glob("pytorch_model*.bin")):
         raise LexprobeError(
-            f"{name} is a LoRA adapter, which holds only a change to its base model. Merge the two with "
-            "peft's merge_and_unload(), save that model and its tokenizer, and give their folder."
+            f"{name} holds both an adapter and a whole model, which merge_and_unload() may have made of it. "
+            "Give each its own folder."
         )
-    raise LexprobeError(f"{name} has no config.json. Give the folder that save_pretrained wrote.")
+    try:
+        config = json.loads((adapter / ADAPTER_FILE).read_bytes())
+        kind, base = config["peft_type"], config["base_model_name_or_path"]
+    except (ValueError, KeyError, TypeError):
+        raise LexprobeError(f"{name} has a damaged {ADAPTER_FILE}. Save the adapter again.") from None
+    if kind != "LORA":
+        raise LexprobeError(
+            f"{name} is a {kind} adapter, and only LoRA is loaded. Save what merge_and_unload() gives, "
+            "or wrap the model in an object with embed() or fill_mask()."
+        )
+    if not any((adapter / f"adapter_model.{suffix}").is_file() for suffix in ("safetensors", "bin")):
+        raise LexprobeError(f"{name} has no adapter_model.safetensors. Save the adapter again.")
+    if not find_spec("peft"):
+        raise UnavailableError(f'{name} is a LoRA adapter, which needs peft: pip install "lexprobe[lora]"')
+    advice = f"Set base_model_name_or_path in its {ADAPTER_FILE} to the base model's folder or Hub id."
+    if base and isinstance(base, str) and not Path(base, ADAPTER_FILE).expanduser().exists():
+        try:
+            found = locate(base, Path(), None if Path(base).exists() else config.get("revision"))
+        except LexprobeError as error:
+            raise type(error)(
+                f"{name} is a LoRA adapter whose base can't be had: {error}\n{advice}"
+            ) from error
+        if found.is_checkpoint:
+            return found
+    raise LexprobeError(f"{name} is a LoRA adapter whose base, {base!r}, is no whole checkpoint. {advice}")
 
 
 def _commit(name: str, revision: str | None) -> str:

@@ -1,7 +1,7 @@
 """A user's own Python object as a model, with its outputs checked."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -9,7 +9,10 @@ from lexprobe.errors import LexprobeError
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.spec import ModelInfo
 from lexprobe.protocols import Floats, Ranking, best_first
+from lexprobe.records import EmbeddingConfig
 from lexprobe.user_code import import_object
+
+T = TypeVar("T")
 
 _MAIN_ABILITIES = ("fill_mask", "score_words", "embed")
 _ABILITIES = (*_MAIN_ABILITIES, "shortlist_words", "vocabulary")
@@ -18,8 +21,11 @@ _ROUNDING = 1e-5
 
 
 class PlugIn(LoadedModel):
-    def __init__(self, model: Any) -> None:
-        self._model, self._name = model, type(model).__name__
+    def __init__(
+        self, model: Any, prefix: str | None = None, batch_size: int | None = None, name: str | None = None
+    ) -> None:
+        self._model, self._name = model, name or type(model).__name__
+        self._prefix, self._batch_size = prefix or "", batch_size
         self._dimensions: int | None = None
         abilities = {name for name in _ABILITIES if callable(getattr(model, name, None))}
         if abilities.isdisjoint(_MAIN_ABILITIES):
@@ -33,15 +39,21 @@ class PlugIn(LoadedModel):
             kind="masked-lm" if abilities & {"fill_mask", "score_words"} else "encoder",
             abilities=frozenset(abilities),
             lacks=f"has no {absent}",
+            embedding=EmbeddingConfig(prefix=self._prefix),
         )
 
     def fill_mask(self, prompts: Sequence[str], top_k: int) -> list[Ranking]:
-        output = self._model.fill_mask(list(prompts), top_k=top_k)
-        return self._rankings("fill_mask", output, len(prompts), top_k)
+        rankings = []
+        for batch in self._batches(prompts):
+            output = self._model.fill_mask(batch, top_k=top_k)
+            rankings += self._rankings("fill_mask", output, len(batch), top_k)
+        return rankings
 
     def shortlist_words(self, prompts: Sequence[str], words: Sequence[str], top_k: int) -> list[Ranking]:
-        output = self._model.shortlist_words(list(prompts), list(words), top_k)
-        rankings = self._rankings("shortlist_words", output, len(prompts), top_k)
+        rankings = []
+        for batch in self._batches(prompts):
+            output = self._model.shortlist_words(batch, list(words), top_k)
+            rankings += self._rankings("shortlist_words", output, len(batch), top_k)
         if others := {word for ranking in rankings for word, _ in ranking}.difference(words):
             raise LexprobeError(
                 f"{self._name}.shortlist_words gave {min(others)!r}. It must choose among the given words."
@@ -49,7 +61,25 @@ class PlugIn(LoadedModel):
         return rankings
 
     def score_words(self, prompts: Sequence[str], words: Sequence[Sequence[str]]) -> list[Floats]:
-        output = self._model.score_words(list(prompts), [list(given) for given in words])
+        batches = map(self._score_batch, self._batches(prompts), self._batches(words))
+        return [row for rows in batches for row in rows]
+
+    def embed(self, words: Sequence[str], language: str = "en") -> Floats:
+        return np.concatenate([self._embed_batch(batch) for batch in self._batches(words)])
+
+    def vocabulary(self) -> Sequence[str]:
+        output = self._model.vocabulary()
+        words = list(output) if np.iterable(output) and not isinstance(output, str) else []
+        if not words or not all(isinstance(word, str) for word in words):
+            raise LexprobeError(f"{self._name}.vocabulary must give a list of words, as strings.")
+        return list(dict.fromkeys(words))
+
+    def _batches(self, inputs: Sequence[T]) -> list[list[T]]:
+        size = self._batch_size or max(1, len(inputs))
+        return [list(inputs[start : start + size]) for start in range(0, len(inputs), size)]
+
+    def _score_batch(self, prompts: list[str], words: Sequence[Sequence[str]]) -> list[Floats]:
+        output = self._model.score_words(prompts, [list(given) for given in words])
         rows = [self._numbers("score_words", row) for row in output] if np.iterable(output) else []
         if [row.shape for row in rows] != [(len(given),) for given in words]:
             raise LexprobeError(f"{self._name}.score_words must give a number for each word of each prompt.")
@@ -57,8 +87,8 @@ class PlugIn(LoadedModel):
             self._check_log_probabilities("score_words", row)
         return rows
 
-    def embed(self, words: Sequence[str], language: str = "en") -> Floats:
-        vectors = self._numbers("embed", self._model.embed(list(words)))
+    def _embed_batch(self, words: Sequence[str]) -> Floats:
+        vectors = self._numbers("embed", self._model.embed([self._prefix + word for word in words]))
         if vectors.ndim != 2 or len(vectors) != len(words) or not vectors.shape[1]:
             raise LexprobeError(
                 f"{self._name}.embed gave the shape {vectors.shape} for {len(words)} words. "
@@ -76,13 +106,6 @@ class PlugIn(LoadedModel):
             )
         self._dimensions = vectors.shape[1]
         return vectors
-
-    def vocabulary(self) -> Sequence[str]:
-        output = self._model.vocabulary()
-        words = list(output) if np.iterable(output) and not isinstance(output, str) else []
-        if not words or not all(isinstance(word, str) for word in words):
-            raise LexprobeError(f"{self._name}.vocabulary must give a list of words, as strings.")
-        return list(dict.fromkeys(words))
 
     def _numbers(self, ability: str, output: Any) -> Floats:
         """A copy, since the model may fill the same array again."""

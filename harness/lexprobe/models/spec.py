@@ -6,17 +6,29 @@ from typing import Literal
 from lexprobe.options import Options
 from lexprobe.records import EmbeddingConfig, ModelKind, Pooling, Precision, Record
 
+_WORDS_PER_REQUEST = 32
+"""The most that Text Embeddings Inference accepts by default."""
+
 
 @dataclass(frozen=True)
 class ModelSpec:
-    origin: Literal["hub", "folder", "vectors", "code", "none"]
+    origin: Literal["hub", "folder", "vectors", "code", "served", "none"]
     source: str
     revision: str | None = None
-    """A Hub commit or a hash of the files. None for code, whose weights we can't see."""
+    """A Hub commit, a hash of the files or a served model's fingerprint. None for code."""
     pooling: Pooling | None = None
     """Given, it makes a sentence encoder be read as a bare transformer."""
     prefix: str | None = None
     options: Options = field(default_factory=Options)
+    base: "ModelSpec | None" = None
+    """The checkpoint that a LoRA adapter changes."""
+    address: str | None = field(default=None, repr=False)
+    """Of a served model."""
+
+    @property
+    def words_per_request(self) -> int | None:
+        """None unless the model is served."""
+        return (self.options.batch_size or _WORDS_PER_REQUEST) if self.origin == "served" else None
 
     @property
     def is_checkpoint(self) -> bool:

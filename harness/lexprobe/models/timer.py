@@ -1,14 +1,11 @@
 """Timing a method as if nothing had been cached."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from math import ceil
 from time import perf_counter
 from typing import Any
 
-from lexprobe.models.backend import Backend
 from lexprobe.models.requests import In, Out, Request
 
 
@@ -35,14 +32,10 @@ class Timer:
         self._computed[request].update(computed)
         self._cached[request] |= dict.fromkeys(each for each in cached if each not in self._computed[request])
 
-    def seconds(self, backend: Backend) -> float:
-        """The time so far, plus that of the cached inputs, from an even sample of them that is run again."""
+    def seconds(self, per_input: Callable[[Request[Any, Any], list[Any]], float]) -> float:
+        """The time so far, plus what the cached inputs would have taken."""
         total = perf_counter() - self._began
         for request, cached in self._cached.items():
             if cached:
-                backend.start()
-                sample = list(cached)[:: ceil(len(cached) / (request.chunk_size // 8))]
-                began = perf_counter()
-                list(backend.run([partial(request.compute, sample)]))
-                total += (perf_counter() - began) * len(cached) / len(sample) / backend.width
+                total += len(cached) * per_input(request, list(cached))
         return total

@@ -14,12 +14,14 @@ from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerB
 from transformers.models.auto import modeling_auto
 
 from lexprobe.errors import LexprobeError, UnavailableError
+from lexprobe.identity import ADAPTER_FILE
 from lexprobe.models.loaded import LoadedModel
 from lexprobe.models.spec import ModelSpec
 from lexprobe.models.transformer import soundness
 from lexprobe.models.transformer.causal import CausalLM
 from lexprobe.models.transformer.devices import is_out_of_memory, pick_device
 from lexprobe.models.transformer.hub import hub_folder
+from lexprobe.models.transformer.lora import base_with_settings, merge_adapter
 from lexprobe.models.transformer.masked import MaskedLM
 from lexprobe.models.transformer.model import Transformer
 from lexprobe.records import INJECTION_FILE
@@ -54,13 +56,24 @@ def load_checkpoint(spec: ModelSpec) -> LoadedModel:
 
 def read_checkpoint(spec: ModelSpec, attention: str | None = None) -> "Checkpoint | SentenceTransformer":
     """The library's own objects, on their device. Call it within `explaining_errors`."""
-    device = pick_device(spec.options.device)
+    if spec.base:
+        with base_with_settings(_folder(spec.base), Path(spec.source)) as folder:
+            return _read_folder(folder, spec, attention)
+    return _read_folder(_folder(spec), spec, attention)
+
+
+def _folder(spec: ModelSpec) -> Path:
     folder = hub_folder(spec.source, spec.revision) if spec.origin == "hub" else Path(spec.source)
-    if (folder / "adapter_config.json").exists():
+    if (folder / ADAPTER_FILE).exists():  # Its commit would not pin its base.
         raise LexprobeError(
-            f"{spec.source} is a PEFT adapter, such as LoRA, and not a whole model. "
-            "Merge it into its base with merge_and_unload(), and save that with its tokenizer."
+            f"{spec.source} is an adapter, which is loaded only from a folder. "
+            f"Run `hf download {spec.source} --local-dir FOLDER`, and give that."
         )
+    return folder
+
+
+def _read_folder(folder: Path, spec: ModelSpec, attention: str | None) -> "Checkpoint | SentenceTransformer":
+    device = pick_device(spec.options.device)
     options = {"dtype": getattr(torch, spec.options.precision), "attn_implementation": attention}
     # An injected transformer has sentence-transformers' files too, but is read as its base model was.
     has_modules = spec.pooling is None and (folder / "modules.json").exists()
@@ -130,8 +143,10 @@ def _read_sentence_encoder(folder: Path, spec: ModelSpec, options: dict[str, Any
         encoder = SentenceTransformer(
             str(folder), device="cpu", trust_remote_code=spec.options.trust_code, model_kwargs=options
         )
-    for module in encoder.modules():
-        if isinstance(module, TransformerModule) and module.tokenizer is not None:
+    for module in [module for module in encoder.modules() if isinstance(module, TransformerModule)]:
+        if spec.base:
+            merge_adapter(module.model, spec.source)
+        if module.tokenizer is not None:
             soundness.check_tokenizer(spec.source, module.tokenizer, module.model)
     encoder.to(options["dtype"])
     if missing:
@@ -174,11 +189,12 @@ def _read_transformer(folder: Path, spec: ModelSpec, options: dict[str, Any]) ->
     body = module.base_model
     prefix = "" if body is module else f"{module.base_model_prefix}."
     soundness.check_whole(source, [key for key in report["missing_keys"] if key.startswith(prefix)], report)
+    missing = set(report["missing_keys"]) - (merge_adapter(module, source) if spec.base else set())
     if kind is Transformer:
         # CLIP and its kin pair a text model with one for images.
         module = body = getattr(module, "text_model", module)
     soundness.check_tokenizer(source, tokenizer, body)
-    if lacks := _unusable_head(module, tokenizer, kind, report["missing_keys"]):
+    if lacks := _unusable_head(module, tokenizer, kind, missing):
         return Checkpoint(body, tokenizer, Transformer, lacks)
     return Checkpoint(module, tokenizer, kind)
 
