@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from lexprobe.api.ask import ask as ask
     from lexprobe.api.cache import cache_entries as cache_entries
     from lexprobe.api.cache import clear_cache as clear_cache
+    from lexprobe.api.callback import ScoreCallback as ScoreCallback
     from lexprobe.api.compare import compare as compare
     from lexprobe.api.evaluate import evaluate as evaluate
     from lexprobe.api.evaluate import load_model as load_model
@@ -44,6 +45,7 @@ _HOMES = {
     "Query": "protocols",
     "Questions": "protocols",
     "Result": "records",
+    "ScoreCallback": "api.callback",
     "TaskData": "scoring.packs",
     "ask": "api.ask",
     "cache_entries": "api.cache",

@@ -91,7 +91,17 @@ def test_the_examples_in_the_docs_run(cli, checkpoint, vectors, tmp_path, monkey
     book.active.append(["whisk", "utensil"])
     book.save("terms.xlsx")
     commands = re.findall(r"(?m)^lexprobe (.*)", page)
-    assert [cli(*shlex.split(command))[0] for command in commands] == [0] * 6
+    assert [cli(*shlex.split(command))[0] for command in commands] == [0] * 9
     exec(re.search(r"(?s)```python\n(.*?)```", page)[1], {})
     results = lexprobe.evaluate(checkpoint(), tasks="task.yaml")
     assert (results[0].method, results[0].vocabulary) == ("in-kitchen", "closed")
+
+
+def test_predictions_that_are_stored_can_be_compared(task, tmp_path):
+    pairs, out = task(**{f"term{number}": f"label{number}" for number in range(20)}), tmp_path / "out"
+    for name, right in [("old", 5), ("new", 20)]:
+        (tmp_path / f"{name}.txt").write_text("".join(f"label{n if n < right else 0}\n" for n in range(20)))
+        lexprobe.score(pairs, tmp_path / f"{name}.txt", out=out)
+    [contrast] = lexprobe.compare(out / "results", out / "new").contrasts
+    assert contrast.verdict.significant
+    assert "term19" in (out / "new" / "report.html").read_text(encoding="utf-8")

@@ -23,6 +23,7 @@ from lexprobe.evaluation.out_folder import OutFolder
 from lexprobe.evaluation.planning import Job, MethodChoice, plan
 from lexprobe.evaluation.running import run_job
 from lexprobe.evaluation.splits import TaskLike, TaskSplit, load_splits
+from lexprobe.evaluation.training_runs import steps_of, with_checkpoints
 from lexprobe.files import drafting
 from lexprobe.leaderboards.report import write_report
 from lexprobe.methods.method import Method
@@ -33,6 +34,7 @@ from lexprobe.progress import notice
 from lexprobe.protocols import Evaluation
 from lexprobe.records import Pooling, Result
 from lexprobe.results.collection import Results
+from lexprobe.results.steps import Steps, steps_csv
 from lexprobe.scoring.task import TableOptions
 from lexprobe.submissions.submission import Submission, with_distinct_names
 
@@ -87,7 +89,8 @@ def evaluate(
 
     `model` is anything that `load_model` takes or gives, such as a SentenceTransformer, a transformers
     (model, tokenizer) pair or your own object with `embed` or `fill_mask`; or a list of names and paths, to
-    score each. With `floors`, the results of the methods that need no model follow.
+    score each. A trainer's output folder stands for its checkpoints, in the order of their steps.
+    With `floors`, the results of the methods that need no model follow.
     """
     if not isinstance(prompts, Mapping | None):
         raise LexprobeError('each prompt needs a name, as in prompts={"mine": "{A x} is a kind of [MASK]."}.')
@@ -96,7 +99,8 @@ def evaluate(
     splits = load_splits(as_list(tasks), split, limit, TableOptions(columns, where or {}, language))
     choice = MethodChoice.of(as_list(methods), prompts or {}, how.trust_code)
     submissions = [submission.changed(**settings) for submission in _named_models(model, how)]
-    folder = OutFolder(Path(out), several_models=len(submissions) > 1) if out else None
+    steps = steps_of(submissions)
+    folder = OutFolder(Path(out), several_models=len(submissions) > 1, has_steps=bool(steps)) if out else None
 
     def plan_for(opened: CachedModel) -> list[Job]:
         return plan(opened, splits, choice)
@@ -109,8 +113,8 @@ def evaluate(
         else:
             evaluations = _run_in_turn(submissions, plan_for, folder, how, stack)
     if folder and evaluations:
-        _write_report(folder, evaluations, splits)
-    return _results(evaluations, splits, how, floors=floors)
+        _write_reports(folder, evaluations, splits, steps)
+    return _results(evaluations, splits, steps, how, floors=floors)
 
 
 def score(
@@ -121,17 +125,26 @@ def score(
     columns: Sequence[str] | None = None,
     where: Mapping[str, str] | None = None,
     language: str | None = None,
+    out: str | Path | None = None,
 ) -> Result:
-    """Score ranked lists made elsewhere: a line per query, with tabs between its answers."""
+    """Score ranked lists made elsewhere: a line per query, with tabs between its answers.
+
+    With `out`, the result is stored as a run's is, for `compare` to test.
+    """
     table = TableOptions(columns, where or {}, language)
-    return score_predictions(task, Path(predictions), split, table, floors=False)[0]
+    return score_predictions(task, Path(predictions), split, table, out, floors=False)[0]
 
 
 def score_predictions(
-    task: TaskLike, path: Path, split: str, table: TableOptions, *, floors: bool
+    task: TaskLike, path: Path, split: str, table: TableOptions, out: str | Path | None, *, floors: bool
 ) -> Results:
     splits = load_splits([task], split, None, table)
-    return _results([score_file(splits[0], path)], splits, Options(), floors=floors)
+    evaluation = score_file(splits[0], path, predictions=bool(out))
+    if out:
+        folder = OutFolder(Path(out), several_models=False)
+        folder.store(evaluation)
+        _write_reports(folder, [evaluation], splits, {})
+    return _results([evaluation], splits, {}, Options(), floors=floors)
 
 
 def as_list(given: object) -> list[Any]:
@@ -148,7 +161,8 @@ def _named_models(model: object, options: Options) -> list[Submission]:
         raise LexprobeError("there is no model to score. Name one.")
     if not all(isinstance(name, str | Path) for name in names):
         return []
-    return with_distinct_names([Submission.find(name, options.submissions) for name in dict.fromkeys(names)])
+    distinct = dict.fromkeys(with_checkpoints(names))
+    return with_distinct_names([Submission.find(name, options.submissions) for name in distinct])
 
 
 def _run(jobs: Sequence[Job], folder: OutFolder | None) -> list[Evaluation]:
@@ -201,15 +215,24 @@ def _run_on_cluster(
     return [evaluation for evaluations in by_model for evaluation in evaluations]
 
 
-def _write_report(folder: OutFolder, evaluations: Sequence[Evaluation], splits: Sequence[TaskSplit]) -> None:
+def _write_reports(
+    folder: OutFolder, evaluations: Sequence[Evaluation], splits: Sequence[TaskSplit], steps: Steps
+) -> None:
+    if steps:
+        notice(f"Wrote {folder.keep_steps(steps_csv([each.result for each in evaluations], steps))}")
     with drafting(folder.report_path) as draft:
         write_report(draft, evaluations, {split.spec.name: split.spec for split in splits})
         notice(f"Wrote {folder.keep_report(draft)}")
 
 
 def _results(
-    evaluations: list[Evaluation], splits: Sequence[TaskSplit], options: Options, *, floors: bool
+    evaluations: list[Evaluation],
+    splits: Sequence[TaskSplit],
+    steps: Steps,
+    options: Options,
+    *,
+    floors: bool,
 ) -> Results:
     if floors:
         evaluations = evaluations + _run(plan(open_floors(options), splits, MethodChoice()), None)
-    return Results(evaluations, {split.spec.name: split.spec for split in splits})
+    return Results(evaluations, {split.spec.name: split.spec for split in splits}, steps)

@@ -21,5 +21,9 @@ def print_results(results: "Results", as_json: bool) -> None:
         print_output(json.dumps([result.model_dump(mode="json") for result in results], indent=2))
         return
     from lexprobe.leaderboards.terminal import results_table
+    from lexprobe.rendering.tables import as_text
+    from lexprobe.results.steps import step_tables
 
     print_output(results_table(results.evaluations, results.specs))
+    for table in step_tables(results, results.steps):
+        print_output(f"\n{as_text(table)}")

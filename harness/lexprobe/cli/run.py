@@ -76,6 +76,7 @@ def score(
     columns: o.Columns = None,
     where: o.Where = None,
     language: o.Language = None,
+    out: o.Out = None,
     as_json: o.Json = False,
 ) -> None:
     """Score ranked lists that were made elsewhere."""
@@ -83,4 +84,4 @@ def score(
     from lexprobe.scoring.task import TableOptions
 
     table = TableOptions(o.column_names(columns), o.column_values(where), language)
-    print_results(score_predictions(task, predictions, split, table, floors=not as_json), as_json)
+    print_results(score_predictions(task, predictions, split, table, out, floors=not as_json), as_json)

@@ -49,7 +49,7 @@ def assemble(
     )
 
 
-def score_file(split: TaskSplit, path: Path) -> Evaluation:
+def score_file(split: TaskSplit, path: Path, *, predictions: bool = False) -> Evaluation:
     """A file of ranked lists follows the order of a user's table, whose examples are held sorted."""
     task, dataset = split.task, split.dataset
     if task.spec.kind == "similarity":
@@ -71,6 +71,7 @@ def score_file(split: TaskSplit, path: Path) -> Evaluation:
         split,
         [by_id[example.id] for example in dataset.examples],
         tags={},
+        predictions=predictions,
         submission=safe_name(path.stem),
         method="predictions",
         track="undeclared",

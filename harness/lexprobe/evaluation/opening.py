@@ -81,7 +81,10 @@ def open_object(
     if parts := _savable_parts(model):
         folder = str(Path(stack.enter_context(TemporaryDirectory()), name))
         for part in parts:
-            part.save_pretrained(folder)
+            # Writing a SentenceTransformer's card runs the model, and asks the Hub about its data.
+            part.save_pretrained(
+                folder, **{"create_model_card": False} if hasattr(part, "model_card_data") else {}
+            )
         submission = Submission(name, SubmissionConfig(model=folder)).changed(**settings)
         return open_model(submission, options, stack, make_backend)
     revision = object_hash(model)

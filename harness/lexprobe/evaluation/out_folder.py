@@ -19,19 +19,29 @@ from lexprobe.methods.templates import with_both_articles
 from lexprobe.protocols import Evaluation
 from lexprobe.records import Result
 from lexprobe.rendering.pages import check_replaceable
+from lexprobe.results.steps import CSV_HEADER
 from lexprobe.results.store import read_evaluation, read_result, result_path, result_paths, write_evaluation
 
 REPORT = "report.html"
+STEPS = "checkpoints.csv"
 
 
 class OutFolder:
-    def __init__(self, path: Path, *, several_models: bool) -> None:
+    def __init__(self, path: Path, *, several_models: bool, has_steps: bool = False) -> None:
         """What would stop the run from writing is refused here, before the work."""
         if path.is_file():
             raise LexprobeError(f"{path} is a file. Give --out a folder.")
         if (path / "submission.yaml").exists():
             raise LexprobeError(f"{path} is a submission. Use `lexprobe submit`, or name another --out.")
         check_replaceable(path / REPORT)
+        if (
+            has_steps
+            and (path / STEPS).exists()
+            and ",".join(CSV_HEADER).encode() not in (path / STEPS).read_bytes()
+        ):
+            raise LexprobeError(
+                f"{path / STEPS} was not written by lexprobe. Move it, or name another --out."
+            )
         with drafting(path / REPORT):  # It fails in a folder that can't be written to.
             for written in (
                 path / "results",
@@ -62,10 +72,18 @@ class OutFolder:
                 write_evaluation(self._homes[name], each, predictions=True)
 
     def keep_report(self, new: Path) -> Path:
-        """Make `new` the latest report. An earlier one that differs stays, under a number."""
-        path = self.report_path
+        """Make the draft `new` the latest report."""
+        check_replaceable(self.report_path)
+        return self._keep(new, self.report_path)
+
+    def keep_steps(self, table: str) -> Path:
+        with drafting(self._path / STEPS) as draft:
+            draft.write_bytes(table.encode())
+            return self._keep(draft, self._path / STEPS)
+
+    def _keep(self, new: Path, path: Path) -> Path:
+        """An earlier file that differs stays, under a number."""
         with FileLock(self._path / ".lock"):
-            check_replaceable(path)
             if path.exists() and path.read_bytes() != new.read_bytes():
                 numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
                 path.rename(next(earlier for earlier in numbered if not earlier.exists()))
