@@ -51,6 +51,17 @@ def test_a_limit_cuts_queries_and_never_candidates(cli, vectors, task):
     assert (result["items"], result["limit"], result["metrics"]["mrr"]) == (1, 1, 0.5)
 
 
+def test_a_result_records_the_size_of_the_whole_model(cli, checkpoint, good, pairs):
+    from transformers import AutoModelForMaskedLM
+
+    _, out, _ = cli("run", checkpoint(), good, "--task", pairs, "--json")
+    sizes = {result["submission"]: result["provenance"]["parameters"] for result in json.loads(out)}
+    assert sizes == {
+        "tiny-bert": AutoModelForMaskedLM.from_pretrained(checkpoint()).num_parameters(),
+        "good": 8,
+    }
+
+
 def test_a_users_prompt_is_a_method(cli, checkpoint, pairs):
     _, out, _ = cli("run", checkpoint(), "--task", pairs, "--prompt", "{x} or any other [MASK].", "--json")
     [result] = json.loads(out)

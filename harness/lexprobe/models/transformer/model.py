@@ -26,6 +26,7 @@ class Transformer(LoadedModel):
     ) -> None:
         causal = self.kind == "causal-lm"
         self.tokens = Tokens(tokenizer, longest_input(module), causal=causal)
+        parameters = module.num_parameters()  # Before the network takes over the linear layers' weights.
         self.network = Network(
             module, tokenizer, spec.options.batch_size, head=self.kind != "encoder", causal=causal
         )
@@ -39,7 +40,7 @@ class Transformer(LoadedModel):
             precision=spec.options.precision,
             forward=self.network.forward,
             accelerator=accelerator_name(module.device),
-            parameters=module.num_parameters(),
+            parameters=parameters,
         )
 
     def embed_layers(self, words: Sequence[str], layers: Sequence[int]) -> Floats:

@@ -30,6 +30,9 @@ class SentenceEncoder(LoadedModel):
         self._prompt_features = prompt_features(encoder, self._prefix)
         expected = self._encode_plain(CHECK_TEXTS)
         self._width = expected.shape[1]
+        parameters = sum(
+            weights.numel() for weights in encoder.parameters()
+        )  # Before the network takes some.
         self._network = self._checked_network(expected, spec.options.batch_size)
         modes = [module.pooling_mode for module in encoder if hasattr(module, "pooling_mode")]
         self.info = ModelInfo(
@@ -40,7 +43,7 @@ class SentenceEncoder(LoadedModel):
             precision=spec.options.precision,
             forward=self._network.forward if self._network else "plain (it needs its own input pipeline)",
             accelerator=accelerator_name(encoder.device),
-            parameters=sum(weights.numel() for weights in encoder.parameters()),
+            parameters=parameters,
         )
 
     def embed(self, words: Sequence[str], language: str = "en") -> Floats:
