@@ -27,7 +27,7 @@ jobs:
         run: |
           pip install uv
           uv pip install --system --torch-backend cpu .
-          lexprobe leaderboard --check --html site
+          lexprobe leaderboard --check --html site --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import math
+import re
 from pathlib import Path
 
 import lexprobe
@@ -46,12 +47,17 @@ def test_evidence_from_two_tasks_can_break_a_tie_overall(evaluation, submit, boa
     assert [entry.place for entry in board().overall.groups[0].rows] == ["1", "2"]
 
 
-def test_tracks_and_vocabularies_are_never_ranked_against_each_other(evaluation, submit, board):
+def test_tracks_are_ranked_apart_and_an_open_vocabulary_is_marked(evaluation, submit, board):
     for task in ("first", "second"):
         submit(evaluation("plain", 5, task), evaluation("taught", 40, task, track="supervised"))
         submit(evaluation("free", 20, task, vocabulary="open"))
     assert places(board()) == {"free": "1", "plain": "1", "taught": "1"}
-    assert [len(group.rows) for group in board().overall.groups] == [1, 1, 1]
+    assert [(group.title, len(group.rows)) for group in board().overall.groups] == [
+        ("unsupervised", 2),
+        ("supervised", 1),
+    ]
+    assert "| free | static vectors\\* |" in leaderboard_markdown(board())
+    assert "Not like for like: on first and second" in leaderboard_markdown(board())
 
 
 def test_stale_tuned_and_floor_rows_are_shown_without_a_rank(evaluation, submit, board, stale):
@@ -88,7 +94,7 @@ def test_the_first_screen_does_not_grow_with_the_submissions(evaluation, submit,
         submit(*(evaluation(f"m{n}", n, task) for n in range(count) for task in ("first", "second")))
         return leaderboard_markdown(board()).partition("<details>")[0].count("\n")
 
-    assert first_screen(7) == first_screen(14) < 25
+    assert first_screen(16) == first_screen(20) < 35
 
 
 def test_a_users_own_leaderboard_is_not_lost(evaluation, submit, root, tmp_path):
@@ -103,14 +109,15 @@ def test_the_exports_hold_the_scores(evaluation, submit, board):
     submit(evaluation("my_model", 30))
     [row, _] = csv.DictReader(io.StringIO(leaderboard_csv(board()).removeprefix("\ufeff")))
     assert (row["submission"], row["metric"], row["value"], row["rank"]) == ("my_model", "p@1", "0.75", "1")
-    assert float(row["scaled"]) == 2 * float(row["items_per_second"])
+    assert float(row["items_per_second"]) == 100
     assert r"1 & my\_model & cosine & 75.0" in leaderboard_latex(board())
 
 
 def test_the_terminal_ranks_several_models_in_one_table(evaluation, tasks):
     evaluations = [evaluation(name, n, task) for name, n in (("worse", 5), ("better", 35)) for task in tasks]
     lines = results_table(evaluations, {name: task.spec for name, task in tasks.items()}).splitlines()
-    ranked = [line.split()[:2] for line in lines if "better" in line or "worse" in line]
+    ranked = [line.split()[:2] for line in lines if re.match(r"\d +(better|worse)", line)]
+    assert lines[0].startswith("Best for hypernyms: better, with a mean of 87.5. It is 75.0 ahead of worse")
     assert ranked == [["1", "better"], ["2", "worse"]] * 3
     assert max(map(len, lines)) <= WIDTH
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from lexprobe.leaderboards.board import read_board
-from lexprobe.leaderboards.tables import leaders_table
+from lexprobe.leaderboards.overview import leaders_table
 
 
 def test_the_floor_beside_a_leader_counts_the_constant():

@@ -31,7 +31,7 @@ def test_the_verdict_tells_gains_losses_and_chance_apart(evaluation):
     text = opening(compare(run("old", (10, 30, 10), 100), run("new", (30, 20, 11), 50)))
     assert text.startswith("Verdict: new is better than old on x (+50.0), but worse on y (-25.0).")
     assert "The change on z (+2.5) could be chance." in text
-    assert "old is 2.0 times as fast (50 against 100 items a second)" in text
+    assert "old is 2.0 times as fast (100 against 50 items a second)" in text
 
 
 def test_speeds_from_two_machines_are_not_set_against_each_other(evaluation):

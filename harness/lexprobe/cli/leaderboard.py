@@ -24,6 +24,13 @@ def leaderboard(
     html: Annotated[Path | None, Option(metavar="DIR", help="Write a static site into this folder.")] = None,
     csv: Csv = None,
     latex: Latex = None,
+    task: Annotated[
+        list[str] | None, Option("--task", "-t", help="For --latex: only this task. Repeatable.")
+    ] = None,
+    metric: Metrics = None,
+    repository: Annotated[
+        str | None, Option(metavar="URL", help="For --html: the repository to link to.")
+    ] = None,
     submissions: o.Submissions = Path("submissions"),
 ) -> None:
     """Write leaderboard.md from the submissions. With an option, do only what it says."""
@@ -34,9 +41,18 @@ def leaderboard(
     from lexprobe.leaderboards.terminal import overall_text
     from lexprobe.progress import notice, print_output
 
-    if check or html or csv or latex:
+    if check or html or csv or latex or task or metric or repository:
         try:
-            leaderboard(submissions, check=check, html=html, csv=csv, latex=latex)
+            leaderboard(
+                submissions,
+                check=check,
+                html=html,
+                csv=csv,
+                latex=latex,
+                tasks=task or [],
+                metrics=metric or [],
+                repository=repository,
+            )
         except CheckError as error:
             notice(str(error))
             raise Exit(1) from None

@@ -36,7 +36,7 @@ def run(
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
 ) -> None:
-    """Score one model or several, and print a ranked table."""
+    """Score one model or several, and say which is best."""
     from lexprobe.evaluation.out_folder import numbered_prompts
 
     with chatter_aside():

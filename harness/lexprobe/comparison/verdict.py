@@ -112,4 +112,6 @@ def _speed(base: str, other: str, contrasts: Sequence[Contrast]) -> str | None:
         return f"{rates}, but not on the same hardware."
     if max(ratio, 1 / ratio) < SAME_SPEED:
         return f"About the same, at {rates}."
-    return f"{other if ratio > 1 else base} is {rate(max(ratio, 1 / ratio))} times as fast ({rates})."
+    slow, fast = sorted([before.items_per_second, after.items_per_second])
+    rates = f"{rate(fast)} against {rate(slow)} items a second"
+    return f"{other if ratio > 1 else base} is {rate(fast / slow)} times as fast ({rates})."

@@ -64,12 +64,15 @@ class BoardBuilder:
         self._questions[ResultRow.of(result, metrics, stale)] = _questions_hash(metrics[result.headline])
 
     def build(self) -> Leaderboard:
-        rows = list(self._comparable_rows())
         configs = {f.name: read_config(f) for f in submission_folders(self._root) if f.name != FLOORS}
+        minor = {name for name, config in configs.items() if config.minor}
+        rows = [replace(row, minor=row.result.submission in minor) for row in self._comparable_rows()]
         specs = {name: task.spec for name, task in all_tasks().items()}
         core = [spec for spec in specs.values() if spec.core]
         gains = list(_gains(rows, configs))
-        return Leaderboard(self._root, configs, task_boards(rows, specs), overall(rows, core), gains)
+        return Leaderboard(
+            self._root, configs, task_boards(rows, specs), overall(rows, core, _sizes(configs)), gains
+        )
 
     def _comparable_rows(self) -> Iterator[ResultRow]:
         """A row whose questions are not those of most of its task's rows can't be ranked against them."""
@@ -131,6 +134,12 @@ def _questions_hash(headline: ItemScores) -> int:
     gold = items.gold_ranks if headline.is_correlation else items.judgements[headline.measure.judgement].gold
     by_id = np.array([arrays.units.index, gold], dtype=np.float64)[:, np.argsort(arrays.ids.index)]
     return hash((*arrays.ids.names, *arrays.units.names, by_id.tobytes()))
+
+
+def _sizes(configs: Mapping[str, SubmissionConfig]) -> dict[str, int | None]:
+    """Injection keeps a model's size, so it is declared once for each model."""
+    declared = {config.model: config.parameters for config in configs.values() if config.parameters}
+    return {name: config.parameters or declared.get(config.model) for name, config in configs.items()}
 
 
 def _gains(rows: Iterable[ResultRow], configs: Mapping[str, SubmissionConfig]) -> Iterator[Gain]:

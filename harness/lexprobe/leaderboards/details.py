@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lexprobe.records import Items, Result
+from lexprobe.rendering.glossary import glossary, tag_glossary
 from lexprobe.rendering.numbers import MOST_PARTS, in_order, metric_label, percent
 from lexprobe.rendering.plots import Plot, layer_plot
 from lexprobe.rendering.tables import Cell, Estimate, Table
@@ -16,6 +17,7 @@ class Details:
     breakdowns: list[Table]
     errors: Table
     provenance: Table
+    terms: dict[str, str]
 
     @classmethod
     def of(cls, results: Sequence[Result], items: Sequence[Items] = ()) -> "Details":
@@ -25,7 +27,9 @@ class Details:
         tags = dict.fromkeys(tag for result in results for tag in result.breakdowns)
         breakdowns = [_breakdown(named, tag, items) for tag in tags]
         shown = [table for table in breakdowns if 1 < len(table.rows) <= MOST_PARTS]
-        return cls(sorted(shown, key=lambda table: len(table.rows)), _errors(named), _provenance(named))
+        shown.sort(key=lambda table: len(table.rows))
+        terms = glossary(results, [results[0].headline]) | tag_glossary(table.header[0] for table in shown)
+        return cls(shown, _errors(named), _provenance(named), terms)
 
 
 def layer_plots(results: Sequence[Result]) -> list[Plot]:

@@ -1,42 +1,63 @@
 """The leaderboard's tables for a spreadsheet and for a paper."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from lexprobe.errors import unknown
 from lexprobe.leaderboards.board import Leaderboard
-from lexprobe.leaderboards.tables import overall_table, scaled_rate, task_table
-from lexprobe.rendering.latex import latex_file
+from lexprobe.leaderboards.overview import core_scores_table, overall_table
+from lexprobe.leaderboards.standings import TaskBoard
+from lexprobe.rendering.latex import chosen_metrics, latex_file
+from lexprobe.rendering.numbers import bounds, metric_label, percent
 from lexprobe.rendering.tables import Table, as_csv
 
 
 def leaderboard_csv(board: Leaderboard) -> str:
     """A row per result and metric, with figures as fractions: the shape that a pivot table takes."""
     header = ["task", "track", "vocabulary", "submission", "method", "rank", "tied", "unranked", "metric"]
-    header += ["value", "low", "high", "items", "coverage", "items_per_second", "scaled", "hardware"]
+    header += ["value", "low", "high", "items", "coverage", "items_per_second", "hardware"]
     rows = []
     for row in board.rows:
         result = row.result
         per_second = result.throughput.items_per_second if result.throughput else None
         names = [result.task, result.track, result.vocabulary, result.submission, result.method]
         place = [row.rank, "untested" if row.untested else "yes" if row.tied else None, row.unranked]
-        run = [result.items, result.coverage, per_second, scaled_rate(result), result.provenance.hardware]
+        run = [result.items, result.coverage, per_second, result.provenance.hardware]
         for name, value in result.metrics.items():
             cells = [*names, *place, name, value, *(row.intervals.get(name) or (None, None)), *run]
             rows.append([cell if isinstance(cell, str | int | float) else "" for cell in cells])
     return as_csv(Table(header, rows))
 
 
-def leaderboard_latex(board: Leaderboard) -> str:
-    """A tabular for each table of the leaderboard, under a comment that names it."""
-    tables = [
-        replace(overall_table(group, board.overall.tasks), title=f"overall: {group.title}")
-        for group in board.overall.groups
-    ]
-    tables += [
-        replace(
-            task_table(task, group, board.gains),
-            title=f"{task.task}: {group.title} {task.untested_note}".strip(),
-        )
-        for task in board.tasks
-        for group in task.groups
-    ]
-    return latex_file(tables)
+def leaderboard_latex(board: Leaderboard, tasks: Sequence[str] = (), metrics: Sequence[str] = ()) -> str:
+    """The overall ranking and every task, or the named tasks alone. By default each shows its headline."""
+    boards = {task.task: task for task in board.tasks}
+    names = [tasks] if isinstance(tasks, str) else tasks
+    for name in names:
+        if name not in boards:
+            raise unknown("task", name, boards)
+    chosen = [boards[name] for name in dict.fromkeys(names or boards)]
+    metrics = chosen_metrics(metrics, {name for task in chosen for name in task.sample.metrics})
+    tables = [] if names or metrics else list(_overall_tables(board))
+    return latex_file([*tables, *(table for task in chosen for table in _task_tables(task, metrics))])
+
+
+def _overall_tables(board: Leaderboard) -> Iterator[Table]:
+    for group in board.overall.groups:
+        ranking = overall_table(board.overall, group)
+        yield replace(ranking, title=f"The overall ranking on the {ranking.title}.")
+        scores = core_scores_table(board.overall, group)
+        yield replace(scores, title=f"The core tasks' scores on the {scores.title}, in percent.")
+
+
+def _task_tables(task: TaskBoard, metrics: Sequence[str]) -> Iterator[Table]:
+    names = [name for name in metrics or [task.sample.headline] if name in task.sample.metrics]
+    for group in task.groups if names else ():
+        rows = [
+            [row.place, row.result.submission, row.result.method]
+            + [f"{percent(row.result.metrics.get(name))} {bounds(row.intervals.get(name))}" for name in names]
+            for row in group.rows
+        ]
+        caption = f"{task.task} ({group.title}). {task.caption} Scores are percentages, with 95% intervals."
+        notes = ["= marks a tie in a paired test."] if any(row.tied for row in group.rows) else []
+        yield Table(["#", "Submission", "Method", *map(metric_label, names)], rows, 3, caption, notes)

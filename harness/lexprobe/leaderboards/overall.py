@@ -1,26 +1,31 @@
-"""The overall ranking: each submission's mean over tasks."""
+"""The overall ranking: each submission's mean over tasks, each by one method."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from lexprobe.leaderboards.standings import Rankable, RankGroup, ResultRow, TaskBoard, with_ranks
 from lexprobe.methods.defaults import ranking_method
-from lexprobe.records import FLOORS, TRACKS
+from lexprobe.protocols import TaskKind
+from lexprobe.records import FLOORS, TRACKS, Result
+from lexprobe.results.speed import Speed
 from lexprobe.scoring.task import TaskSpec
 from lexprobe.stats.intervals import Interval, mean_interval
+
+ByTask = Mapping[str, ResultRow]
 
 
 @dataclass(frozen=True, eq=False)
 class MeanRow(Rankable):
     submission: str
-    by_task: Mapping[str, ResultRow]
+    by_task: ByTask
 
     @classmethod
-    def of(cls, submission: str, by_task: Mapping[str, ResultRow]) -> "MeanRow":
+    def of(cls, submission: str, by_task: ByTask) -> "MeanRow":
         """A group that several tasks have, such as the category bird, is one unit of the paired test."""
         rows = [row for _, row in sorted(by_task.items())]
         groups: dict[str, float] = defaultdict(float)
@@ -31,6 +36,14 @@ class MeanRow(Rankable):
         shares = np.concatenate([list(groups.values()), *ungrouped]) / len(rows)
         mean = math.fsum(row.score or 0.0 for row in rows) / len(rows)
         return cls(submission, by_task, score=mean, shares=shares, units=len(shares))
+
+    @property
+    def results(self) -> list[Result]:
+        return [row.result for row in self.by_task.values()]
+
+    @property
+    def speed(self) -> Speed | None:
+        return Speed.of(self.results)
 
     @property
     def interval(self) -> Interval | None:
@@ -46,56 +59,83 @@ class MeanRow(Rankable):
 @dataclass(frozen=True)
 class Overall:
     tasks: Sequence[TaskSpec]
-    groups: list[RankGroup[MeanRow]]
-    """Each has the submissions that were asked in the same way on every task."""
-    incomplete: dict[str, list[str]]
-    """The submissions without a rank, with the tasks that each lacks."""
+    counting: Mapping[str, ByTask]
+    """By submission, the one row that counts on each task."""
+    floors: ByTask = field(default_factory=dict)
+    """Each task's highest floor."""
+    sizes: Mapping[str, int | None] = field(default_factory=dict)
+    """The numbers of parameters that submissions declare."""
+
+    @cached_property
+    def groups(self) -> list[RankGroup[MeanRow]]:
+        """One for each track, which is its title. The least supervised is first."""
+        return self._ranked(self.tasks)
+
+    @cached_property
+    def kinds(self) -> dict[TaskKind, list[TaskSpec]]:
+        kinds = defaultdict(list)
+        for spec in self.tasks:
+            kinds[spec.kind].append(spec)
+        return dict(kinds)
+
+    @cached_property
+    def groups_by_kind(self) -> dict[TaskKind, list[RankGroup[MeanRow]]]:
+        """The same over the tasks of one kind, among the submissions that have all of those."""
+        return {kind: self._ranked(tasks) for kind, tasks in self.kinds.items()}
+
+    @property
+    def incomplete(self) -> dict[str, list[str]]:
+        """The submissions without a rank, with the tasks that each lacks."""
+        return {
+            name: lacking
+            for name, by_task in sorted(self.counting.items())
+            if (lacking := [spec.name for spec in self.tasks if spec.name not in by_task])
+        }
+
+    def _ranked(self, tasks: Sequence[TaskSpec]) -> list[RankGroup[MeanRow]]:
+        by_track = defaultdict(list)
+        for name, by_task in sorted(self.counting.items()):
+            if tasks and all(spec.name in by_task for spec in tasks):
+                mean = MeanRow.of(name, {spec.name: by_task[spec.name] for spec in tasks})
+                by_track[max(TRACKS.index(result.track) for result in mean.results)].append(mean)
+        return [
+            RankGroup(TRACKS[track], with_ranks(sorted(means, key=lambda row: -(row.score or 0.0))))
+            for track, means in sorted(by_track.items())
+        ]
 
 
-def overall(rows: Iterable[ResultRow], tasks: Sequence[TaskSpec]) -> Overall:
-    groups = defaultdict(list)
-    incomplete = {}
-    for name, by_task in sorted(_counting_rows(rows, tasks).items()):
-        if not tasks or len(by_task) < len(tasks):
-            incomplete[name] = [spec.name for spec in tasks if spec.name not in by_task]
-            continue
-        track = max(TRACKS.index(row.result.track) for row in by_task.values())
-        open_tasks = tuple(spec.name for spec in tasks if by_task[spec.name].result.vocabulary == "open")
-        groups[track, -len(open_tasks), open_tasks].append(MeanRow.of(name, by_task))
-    ranked = [
-        _rank_group(TRACKS[track], open_tasks, tasks, means)
-        for (track, _, open_tasks), means in sorted(groups.items())
-    ]
-    return Overall(tasks, ranked, incomplete)
-
-
-def run_overall(boards: Sequence[TaskBoard]) -> Overall:
-    """Over the tasks of one run. It is empty unless there are several models and several tasks."""
-    rows = [row for board in boards for row in board.rows]
-    several = len(boards) > 1 and len({row.result.submission for row in rows} - {FLOORS}) > 1
-    return overall(rows if several else [], [board.spec for board in boards if board.spec])
-
-
-def _counting_rows(rows: Iterable[ResultRow], tasks: Sequence[TaskSpec]) -> dict[str, dict[str, ResultRow]]:
-    """By submission and task. One method counts per kind of model, so trying more can't raise a mean."""
+def overall(rows: Iterable[ResultRow], tasks: Sequence[TaskSpec], sizes: Mapping[str, int | None]) -> Overall:
+    """Only the ranking method counts, so trying more methods can't raise a mean."""
     specs = {spec.name: spec for spec in tasks}
     counting: dict[str, dict[str, ResultRow]] = {}
     for row in rows:
-        result, spec = row.result, specs.get(row.result.task)
-        if result.submission == FLOORS:
-            continue
-        by_task = counting.setdefault(result.submission, {})
-        if spec and not row.unranked and result.method == ranking_method(spec, result.provenance.model_kind):
-            by_task[result.task] = row
-    return counting
+        if row.result.submission != FLOORS and not row.minor:
+            by_task = counting.setdefault(row.result.submission, {})
+            if not row.unranked and by_ranking_method(row.result, specs.get(row.result.task)):
+                by_task[row.result.task] = row
+    return Overall(tasks, counting, sizes=sizes)
 
 
-def _rank_group(
-    track: str, open_tasks: Sequence[str], tasks: Sequence[TaskSpec], means: list[MeanRow]
-) -> RankGroup[MeanRow]:
-    ranked = with_ranks(sorted(means, key=lambda row: -(row.score or 0.0)))
-    methods = dict.fromkeys(row.by_task[spec.name].result.method for spec in tasks for row in ranked)
-    hypernym_tasks = tuple(spec.name for spec in tasks if spec.kind == "hypernyms")
-    where = "the hypernym tasks" if open_tasks == hypernym_tasks else ", ".join(open_tasks)
-    asked = f"open vocabulary on {where}" if open_tasks else "given candidates on every task"
-    return RankGroup(f"{track}, {asked} (by {', '.join(methods)})", ranked)
+def run_overall(boards: Sequence[TaskBoard]) -> Overall:
+    """Over the tasks of one run. Where the ranking method was not run, a model's first row counts."""
+    counting: dict[str, dict[str, ResultRow]] = defaultdict(dict)
+    tasks = {}
+    for board in boards:
+        for row in board.rows:
+            if board.spec and not row.unranked:
+                tasks[board.task] = board.spec
+                by_task = counting[row.result.submission]
+                if board.task not in by_task or by_ranking_method(row.result, board.spec):
+                    by_task[board.task] = row
+    floors = {board.task: floor for board in boards if (floor := board.highest_floor)}
+    return Overall(list(tasks.values()), dict(counting), floors)
+
+
+def mixed_tasks(group: RankGroup[MeanRow]) -> list[str]:
+    """Those on which some rows had an open vocabulary, and others given candidates."""
+    tasks = group.rows[0].by_task
+    return [task for task in tasks if len({row.by_task[task].result.vocabulary for row in group.rows}) > 1]
+
+
+def by_ranking_method(result: Result, spec: TaskSpec | None) -> bool:
+    return spec is not None and result.method == ranking_method(spec, result.provenance.model_kind)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from lexprobe.leaderboards import tables
+from lexprobe.leaderboards import overview, tables
 from lexprobe.leaderboards.details import Details, layer_plots
 from lexprobe.leaderboards.overall import run_overall
 from lexprobe.leaderboards.standings import run_boards
+from lexprobe.leaderboards.verdict import run_verdict
 from lexprobe.protocols import Evaluation
 from lexprobe.rendering.pages import render, write_pages
 from lexprobe.results.listings import answers_listing
@@ -15,6 +16,7 @@ from lexprobe.scoring.task import TaskSpec
 
 def write_report(path: Path, evaluations: Sequence[Evaluation], specs: Mapping[str, TaskSpec]) -> Path:
     boards = run_boards(evaluations, specs)
+    standing = run_overall(boards)
     models = list(dict.fromkeys(evaluation.result.submission for evaluation in evaluations))
     sections = []
     for board in boards:
@@ -29,11 +31,12 @@ def write_report(path: Path, evaluations: Sequence[Evaluation], specs: Mapping[s
         "report.html",
         title=", ".join(models) if len(models) <= 3 else f"{len(models)} models",
         tables=tables,
-        overall=run_overall(boards),
+        overview=overview,
+        overall=standing,
+        verdict=run_verdict(standing, boards),
         sections=sections,
         layers=layer_plots([evaluation.result for evaluation in evaluations]),
         listings=listings,
-        keys=tables.hardware_keys([row for board in boards for row in board.rows]),
     )
     write_pages({path: page})
     return path

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from lexprobe.protocols import Evaluation
 from lexprobe.records import FLOORS, TRACKS, Result
 from lexprobe.rendering.numbers import extent, metric_label
+from lexprobe.results.informative import informative_metrics
 from lexprobe.scoring.task import TaskSpec
 from lexprobe.stats.intervals import FEWEST_UNITS, Interval, interval
 from lexprobe.stats.metrics import Scores
@@ -54,7 +55,11 @@ class ResultRow(Rankable):
     """Empty if its items come in no groups."""
     group_jackknife: dict[str, float]
     """How far the score would fall without each group."""
+    informative: list[str]
+    """The metrics that are worth a column."""
     stale: str | None = None
+    minor: bool = False
+    """Its submission is an ablation, a further seed or a small baseline."""
 
     @classmethod
     def of(cls, result: Result, metrics: Mapping[str, ItemScores], stale: str | None = None) -> "ResultRow":
@@ -66,7 +71,10 @@ class ResultRow(Rankable):
         has_interval = headline.value is not None and headline.unit_count >= FEWEST_UNITS
         jackknife = dict(zip(groups, headline.jackknife, strict=True)) if groups and has_interval else {}
         score, shares, units = result.metrics[result.headline], headline.shares, headline.unit_count
-        return cls(result, intervals, groups, jackknife, stale, score=score, shares=shares, units=units)
+        informative = informative_metrics(result, headline.arrays.items)
+        return cls(
+            result, intervals, groups, jackknife, informative, stale, score=score, shares=shares, units=units
+        )
 
     @property
     def interval(self) -> Interval | None:
@@ -95,6 +103,7 @@ class RankGroup(Generic[R]):
 
     title: str
     rows: list[R]
+    minor: bool = False
 
     @cached_property
     def ranked(self) -> int:
@@ -118,6 +127,20 @@ class TaskBoard:
     def sample(self) -> Result:
         """A current result if there is one, for what all of the task's results share."""
         return min(self.rows, key=lambda row: row.stale is not None).result
+
+    @property
+    def highest_floor(self) -> ResultRow | None:
+        floors = (row for row in self.rows if row.is_floor and not row.stale and row.score is not None)
+        return max(floors, key=lambda row: row.score or 0.0, default=None)
+
+    def with_group_titles(self, lines: Sequence[str], heading: Callable[[str], str]) -> list[str]:
+        """`lines` draw all its rows as one table. Each group gets a line above it."""
+        position = len(lines) - len(self.rows)
+        titled = list(lines)
+        for group in self.groups:
+            titled.insert(position, heading(group.title))
+            position += len(group.rows) + 1
+        return titled
 
     @property
     def extent(self) -> str:
@@ -184,18 +207,22 @@ def with_ranks(best_first: list[R]) -> list[R]:
 
 
 def _rank_groups(rows: Iterable[ResultRow], spec: TaskSpec | None) -> list[RankGroup[ResultRow]]:
-    """By track and vocabulary, and then the floors."""
+    """By track and vocabulary, then the floors, and then minor submissions among themselves."""
     groups = defaultdict(list)
     for row in sorted(rows, key=_best_first):
         track, closed = row.result.track, row.result.vocabulary == "closed"
         if row.is_floor:
-            groups[len(TRACKS), False, "floors, with no model"].append(row)
-        elif spec and spec.candidates == "none":
-            groups[TRACKS.index(track), closed, track].append(row)
-        else:
-            vocabulary = "given candidates" if closed else "open vocabulary"
-            groups[TRACKS.index(track), closed, f"{track}, {vocabulary}"].append(row)
-    return [RankGroup(title, with_ranks(group)) for (_, _, title), group in sorted(groups.items())]
+            groups[False, len(TRACKS), False, "floors, with no model"].append(row)
+            continue
+        title: str = track
+        if not (spec and spec.candidates == "none"):
+            title += ", given candidates" if closed else ", open vocabulary"
+        if row.minor:
+            title += ", among ablations and seeds"
+        groups[row.minor, TRACKS.index(track), closed, title].append(row)
+    return [
+        RankGroup(title, with_ranks(rows), minor) for (minor, _, _, title), rows in sorted(groups.items())
+    ]
 
 
 def _best_first(row: ResultRow) -> tuple[bool, float, str, str]:

@@ -1,4 +1,4 @@
-"""Tables for a paper. They need only the booktabs package, and compile with any engine."""
+"""Tables for a paper. They need only the booktabs package."""
 
 import re
 import unicodedata
@@ -10,6 +10,8 @@ from lexprobe.rendering.numbers import metric_label
 from lexprobe.rendering.tables import Table, heading_lines, printable
 
 ROWS_A_PAGE = 36
+FLOATS_IN_A_ROW = 12
+"""LaTeX fails when many floats wait for a page, so a page break follows this many."""
 
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -44,14 +46,20 @@ def as_latex(table: Table) -> str:
 
 def latex_file(tables: Sequence[Table]) -> str:
     """A float for each table, with its title as the caption. A float can't break, so a long one is split."""
-    blocks = [r"% Needs \usepackage{booktabs}."]
+    floats = []
     for table in tables:
         for start in range(0, len(table.rows), ROWS_A_PAGE):
             part = Table(table.header, table.rows[start : start + ROWS_A_PAGE], table.text_columns)
             caption = "Continued." if start else latex_text(" ".join([table.title, *table.notes]))
-            opening = r"\begin{table}[!htbp]" + "\n" + r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"
-            blocks.append("\n".join([opening, rf"\caption{{{caption}}}", as_latex(part), r"\end{table}"]))
-    return "\n\n".join(blocks) + "\n"
+            opening = (
+                r"\begin{table}[!htbp]"
+                + "\n"
+                + r"\centering\footnotesize\tabcolsep=4pt \belowcaptionskip=4pt"
+            )
+            floats.append("\n".join([opening, rf"\caption{{{caption}}}", as_latex(part), r"\end{table}"]))
+    batches = (floats[start : start + FLOATS_IN_A_ROW] for start in range(0, len(floats), FLOATS_IN_A_ROW))
+    body = "\n\n\\clearpage\n\n".join(map("\n\n".join, batches))
+    return f"% Needs \\usepackage{{booktabs}}.\n\n{body}\n"
 
 
 def chosen_metrics(wanted: Sequence[str], known: Collection[str]) -> list[str]:

@@ -32,6 +32,13 @@ def rate(value: float | None) -> str:
     return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
 
 
+def size(parameters: int | None) -> str:
+    """In millions."""
+    if parameters is None:
+        return UNDEFINED
+    return "<0.1M" if parameters < 100_000 else f"{rate(parameters / 1e6)}M"
+
+
 def metric_label(name: str) -> str:
     if name in _LABELS:
         return _LABELS[name]

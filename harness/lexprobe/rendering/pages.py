@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from lexprobe.words import capitalise
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _SIGNATURE = b'<meta name="generator" content="lexprobe">'
+_DETAILS = ("Method", "Kind", "Metric", "Candidates", "Baseline")
 _JSON_CONTROLS = re.compile(r"(\\\\)|\\u00[01][0-9a-f]|\\[bfr]")
 
 
@@ -62,14 +64,26 @@ def _axis(tables: Sequence[Table]) -> tuple[float, float]:
     return min(values), 100 / (max(values) - min(values) or 1)
 
 
-def _columns(
-    table: Table, links: Mapping[str, Mapping[str, str]]
-) -> list[tuple[str, str, Mapping[str, str]]]:
-    """Each column's heading, its CSS class, and the addresses that its cells link to."""
+@dataclass(frozen=True)
+class _Column:
+    heading: str
+    kind: str
+    """How its cells are drawn: as text, a figure, or a bar."""
+    role: str
+    """On a phone, the `name` stays in view with its `detail` under it."""
+    addresses: Mapping[str, str]
+
+
+def _columns(table: Table, links: Mapping[str, Mapping[str, str]]) -> list[_Column]:
+    name = 1 if table.header[0] == "#" else 0
     columns = []
     for position, (heading, cell) in enumerate(zip(table.header, table.rows[0], strict=True)):
-        kind = "drawn" if isinstance(cell, Estimate) else "figure"
-        columns.append((heading, "text" if position < table.text_columns else kind, links.get(heading, {})))
+        kind = (
+            "text" if position < table.text_columns else "drawn" if isinstance(cell, Estimate) else "figure"
+        )
+        is_detail = kind == "text" and heading in _DETAILS
+        role = "name" if position == name else "detail" if is_detail else ""
+        columns.append(_Column(heading, kind, role, links.get(heading, {})))
     return columns
 
 

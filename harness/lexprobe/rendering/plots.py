@@ -4,12 +4,14 @@ A plotting library takes a tenth of a second for each, and a site has hundreds.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-LEFT, RIGHT, TOP, BOTTOM = 56, 744, 16, 236
+LEFT, RIGHT, TOP, BOTTOM = 64, 744, 16, 236
 """The edges of the plotted area, in the SVG's units."""
-_LETTER_WIDTH, _LINE_HEIGHT = 6, 12
+NAMED_BOTTOM = 356
+"""Names need more room."""
+_LETTER_WIDTH, _LINE_HEIGHT = 7, 14
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,25 @@ class Point:
     score: float
     name: str = ""
     interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Box:
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def overlaps(self, other: "Box") -> bool:
+        return (
+            self.left < other.right
+            and other.left < self.right
+            and self.top < other.bottom
+            and other.top < self.bottom
+        )
+
+    def nearest(self, x: float, y: float) -> tuple[float, float]:
+        return min(max(x, self.left), self.right), min(max(y, self.top), self.bottom)
 
 
 @dataclass(frozen=True)
@@ -42,11 +63,11 @@ class Axis:
         return round(self.start + (self.end - self.start) * (scaled - self.low) / (self.high - self.low), 1)
 
     def ticks(self, whole: bool = False) -> list[float]:
-        """At most about ten round values."""
+        """At most about ten round values, so that their labels don't collide."""
         span = self.high - self.low
         if self.logarithmic:
-            powers = range(math.floor(self.low), math.ceil(self.high), math.ceil(span / 10))
-            digits = (1, 2, 5) if span < 3.5 else (1,)
+            powers = range(math.floor(self.low), math.ceil(self.high), math.ceil(span / 8))
+            digits = (1, 2, 5) if span < 2.5 else (1,)
             values = [digit * 10.0**power for power in powers for digit in digits]
             return [value for value in values if self.low <= math.log10(value) <= self.high]
         unit = 10.0 ** math.floor(math.log10(span / 8))
@@ -65,29 +86,31 @@ class Plot:
     joined: bool
     """Whether a line joins each series' points."""
 
-    def named_points(self) -> list[Point]:
-        """Those that no point of their series beats on both axes, if the name covers no better one's."""
-        unbeaten = [
-            point
-            for points in self.series.values()
-            for point in points
-            if point.name and not any(other.x > point.x and other.score > point.score for other in points)
-        ]
-        named: list[Point] = []
-        for point in sorted(unbeaten, key=lambda point: -point.score):
-            if not any(self._names_overlap(point, other) for other in named):
-                named.append(point)
-        return named
+    def position(self, point: Point) -> tuple[float, float]:
+        return self.x.place(point.x), self.y.place(100 * point.score)
 
-    def name_start(self, point: Point) -> float:
-        """Beside the point, but never past the plot's right edge."""
-        return min(self.x.place(point.x) + 6, RIGHT - _LETTER_WIDTH * len(point.name))
+    def name_boxes(self) -> dict[Point, Box]:
+        """Each name gets the free place nearest to its point. If the plot is full, better scores win."""
+        points = [point for members in self.series.values() for point in members if point.name]
+        taken = [Box(x - 5, y - 5, x + 5, y + 5) for x, y in map(self.position, points)]
+        boxes = {}
+        for point in sorted(points, key=lambda point: -point.score):
+            free = (box for box in self._places(point) if not any(map(box.overlaps, taken)))
+            if box := next(free, None):
+                boxes[point] = box
+                taken.append(box)
+        return boxes
 
-    def _names_overlap(self, first: Point, second: Point) -> bool:
-        left, right = sorted((first, second), key=self.name_start)
-        across = self.name_start(right) - self.name_start(left)
-        down = abs(self.y.place(100 * first.score) - self.y.place(100 * second.score))
-        return across < _LETTER_WIDTH * len(left.name) and down < _LINE_HEIGHT
+    def _places(self, point: Point) -> Iterator[Box]:
+        """Beside the point, and then ever further above and below it."""
+        x, y = self.position(point)
+        width = _LETTER_WIDTH * len(point.name)
+        for shift in sorted(range(-200, 200, 4), key=abs):
+            gap = 8 + abs(shift) // 2
+            for left in (x + gap, x - gap - width):
+                box = Box(left, y + shift - _LINE_HEIGHT / 2, left + width, y + shift + _LINE_HEIGHT / 2)
+                if box.left >= LEFT and box.right <= RIGHT and box.top >= TOP and box.bottom <= self.y.start:
+                    yield box
 
 
 def layer_plot(lines: Mapping[str, Mapping[int, float | None]], metric: str) -> Plot | None:
@@ -99,9 +122,11 @@ def layer_plot(lines: Mapping[str, Mapping[int, float | None]], metric: str) -> 
     return _plot(series, "Layer", metric, joined=True)
 
 
-def speed_plot(series: Mapping[str, Sequence[Point]], metric: str, unit: str) -> Plot | None:
+def speed_plot(series: Mapping[str, Sequence[Point]], metric: str) -> Plot | None:
     """Score against speed. None with fewer than two points."""
-    return _plot(series, unit, metric, joined=False) if sum(map(len, series.values())) > 1 else None
+    return (
+        _plot(series, "Items a second", metric, joined=False) if sum(map(len, series.values())) > 1 else None
+    )
 
 
 def _plot(series: Mapping[str, Sequence[Point]], x_label: str, y_label: str, joined: bool) -> Plot | None:
@@ -112,6 +137,6 @@ def _plot(series: Mapping[str, Sequence[Point]], x_label: str, y_label: str, joi
     return Plot(
         {name: members for name, members in series.items() if members},
         Axis.around(x_label, [point.x for point in points], LEFT, RIGHT, logarithmic=not joined),
-        Axis.around(y_label, heights, BOTTOM, TOP),
+        Axis.around(y_label, heights, BOTTOM if joined else NAMED_BOTTOM, TOP),
         joined,
     )

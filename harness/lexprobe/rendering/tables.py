@@ -98,7 +98,7 @@ def as_markdown(table: Table) -> str:
     rule = [":--" if column < table.text_columns else "--:" for column in range(len(table.header))]
     lines = [map(markdown_text, table.header), rule, *(map(markdown_text, row) for row in table.rows)]
     drawn = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return "\n\n".join([drawn, *map(markdown_text, table.notes)])
+    return f"{drawn}\n\n{markdown_text(' '.join(table.notes))}" if table.notes else drawn
 
 
 def as_csv(table: Table) -> str:

@@ -21,10 +21,17 @@ class Listing:
     header: Sequence[str]
     rows: Sequence[Line]
     """A reader can filter by the second cell of each."""
+    tags: int = 0
+    """How many of the last columns are tags, whose values a reader can filter by too."""
 
     @property
     def content(self) -> dict[str, object]:
-        return {"header": self.header, "rows": self.rows[:MOST_ROWS], "total": len(self.rows)}
+        return {
+            "header": self.header,
+            "rows": self.rows[:MOST_ROWS],
+            "total": len(self.rows),
+            "tags": self.tags,
+        }
 
 
 def answers_listing(title: str, evaluation: Evaluation) -> Listing:
@@ -34,7 +41,7 @@ def answers_listing(title: str, evaluation: Evaluation) -> Listing:
         queries.sort(key=lambda query: query.correctness == "right")
     header = ["term", "verdict", rank_heading(evaluation), "answers", "gold", *sorted(evaluation.items.tags)]
     rows: list[Line] = [[q.term, q.correctness, q.rank, _answers(q), _gold(q), *q.tags] for q in queries]
-    return Listing(title, header, rows)
+    return Listing(title, header, rows, len(evaluation.items.tags))
 
 
 def changes_listing(title: str, base: Evaluation, other: Evaluation, terms: Mapping[str, str]) -> Listing:
@@ -49,7 +56,7 @@ def changes_listing(title: str, base: Evaluation, other: Evaluation, terms: Mapp
         old = before[new.id]
         words: Line = [_answers(old), _answers(new), _gold(new)] if has_answers else []
         rows.append([terms.get(new.id, new.term), _change(old, new), old.rank, new.rank, *words, *new.tags])
-    return Listing(title, [*header, *sorted(other.items.tags)], rows)
+    return Listing(title, [*header, *sorted(other.items.tags)], rows, len(other.items.tags))
 
 
 def _change(old: JudgedQuery, new: JudgedQuery) -> str:

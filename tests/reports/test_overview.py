@@ -1,0 +1,97 @@
+"""What the leaderboard and `run` say first."""
+
+import pytest
+from lexprobe.leaderboards.markdown import leaderboard_markdown
+from lexprobe.leaderboards.terminal import results_table
+from lexprobe.records import SubmissionConfig, Throughput
+from lexprobe.scoring.task import Task
+from lexprobe.submissions.submission import Submission
+
+
+@pytest.fixture
+def tasks(tasks):
+    """The first is on hypernyms and the second on neighbours, by cosine for every kind of model."""
+    methods = dict.fromkeys(("static", "encoder", "masked-lm"), ("cosine",))
+    kinds = {"first": "hypernyms", "second": "neighbours"}
+    return {
+        name: Task(tasks[name].spec.model_copy(update={"kind": kind, "methods": methods}), "0", load=None)
+        for name, kind in kinds.items()
+    }
+
+
+@pytest.fixture
+def model(evaluation):
+    def results(name, hypernyms, neighbours, rate=100, kind="static", hardware="abacus", **fields):
+        fields["provenance"] = {"model_kind": kind, "hardware": hardware}
+        fields["throughput"] = Throughput(items_per_second=rate)
+        return [
+            evaluation(name, n, task, **fields) for task, n in (("first", hypernyms), ("second", neighbours))
+        ]
+
+    return results
+
+
+def printed(evaluations, tasks):
+    return " ".join(results_table(evaluations, {name: task.spec for name, task in tasks.items()}).split())
+
+
+def test_the_first_screen_names_the_best_of_three_kinds(model, submit, board, tasks):
+    runs = (
+        model("masked", 38, 20, 10, "masked-lm")
+        + model("mini", 24, 32, 200, "encoder")
+        + model("glove", 10, 8, 9000)
+    )
+    submit(*runs, parameters=110_000_000)
+    page = leaderboard_markdown(board()).partition("<details>")[0]
+    assert "| 1= | masked | masked LM | 72.5 |" in page
+    assert "| 95.0 | 50.0 | 110M | 10 |" in page
+    for text in (page.replace("**", ""), printed(runs, tasks)):
+        assert (
+            "Best overall: masked, with a mean of 72.5. It is 2.5 ahead of mini, which could be chance"
+            in text
+        )
+        assert (
+            "Best for hypernyms: masked, with 95.0 P@1 on first. It is 35.0 ahead of mini, which is more"
+            in text
+        )
+        assert "Best for neighbours: mini," in text
+        assert "Fastest good one: mini, at 200 items a second, against 10 for masked." in text
+
+
+def test_one_model_is_set_against_the_floor(model, tasks):
+    text = printed(model("mine", 30, 10) + model("floors", 5, 11), tasks)
+    assert "It is 62.5 ahead of the best score with no model, which is more than chance" in text
+    assert "It is 2.5 behind the best score with no model, which could be chance" in text
+
+
+def test_a_leader_that_met_the_test_words_is_pointed_out(model, tasks):
+    text = printed(model("tuned", 40, 40, tags={"training": ["seen"] * 40}) + model("plain", 10, 10), tasks)
+    assert (
+        "All of the test words were in its training; the best model with no training pairs is plain" in text
+    )
+    partly = model("tuned", 30, 30, tags={"training": ["seen"] * 20 + ["unseen"] * 20})
+    assert "not in its training it has 50.0" in printed(partly + model("plain", 10, 10), tasks)
+
+
+def test_models_on_two_tracks_get_no_common_leader(model, tasks):
+    text = printed(model("taught", 40, 40, track="supervised") + model("plain", 10, 10), tasks)
+    assert ("Best" in text, "Overall, supervised track: taught" in text) == (False, True)
+
+
+def test_a_row_that_was_timed_on_other_hardware_is_marked(model, tasks):
+    text = printed(model("a", 30, 30) + model("b", 30, 30) + model("c", 30, 30, 900, hardware="GPU"), tasks)
+    assert "900‡" in text and "‡ wholly or partly on GPU" in text
+    assert "Not all were timed on the same hardware" in text
+
+
+def test_a_minor_submission_is_out_of_the_way_and_stays_fresh(model, submit, board):
+    submit(*model("main", 10, 10))
+    submit(*model("seed", 40, 40), minor=True)
+    found = board()
+    assert "seed" not in leaderboard_markdown(found).partition("<details>")[0]
+    assert [(row.result.submission, row.place) for row in found.tasks[0].rows] == [
+        ("main", "1"),
+        ("seed", "1"),
+    ]
+    plain, marked = (SubmissionConfig(model="m", **keys) for keys in ({}, {"minor": True, "parameters": 5}))
+    assert Submission("a", plain).hash == Submission("a", marked).hash
