@@ -163,13 +163,15 @@ def test_a_bad_reply_gives_one_message_without_the_key(cli, server, task, status
     assert (code, message in error, KEY[:9] in error) == (2, True, False)
 
 
-def test_a_local_server_needs_no_key_and_no_worker_is_asked(server, monkeypatch):
-    from lexprobe.evaluation.opening import backend_for
-
+def test_a_local_server_needs_no_key_and_its_path_is_not_stored(server, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
     model = load_model("openai:/home/someone/tuned")
     assert (model.name, model.submission.label) == ("tuned", "openai:tuned")
-    assert backend_for(model.spec, make_backend=None).survey(lambda m: m.info.kind) == ["encoder"]
+
+
+def test_a_served_model_runs_beside_one_on_a_worker(server, vectors, task):
+    served, static = evaluate(["openai:m", vectors(oak=(1, 0), tree=(1, 1))], task(**PAIRS), workers=1)
+    assert (served.provenance.hardware, served.coverage, static.coverage) == ("a server", 1, 0.25)
 
 
 def test_a_submission_is_pinned_to_its_fingerprint(server):

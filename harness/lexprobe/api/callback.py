@@ -54,8 +54,9 @@ class ScoreCallback(TrainerCallback):
         if every is not None and every < 1:
             raise LexprobeError(f"every must be at least 1, not {every}.")
         self._trainer, self._every = trainer, every
+        device = "cpu" if trainer.args.device.type == "cpu" else str(trainer.args.device)  # Never cpu:0.
         # Each step's weights are new, so a cache would only fill the disk.
-        self._options = Options.of(**{"cache": False, "device": str(trainer.args.device), **options})
+        self._options = Options.of(**{"cache": False, "device": device, **options})
         self._settings = {"layer": layer, "pooling": pooling, "prefix": prefix}
         self._choice = MethodChoice.of(as_list(methods), {}, self._options.trust_code)
         table = TableOptions(columns, where or {}, language)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import torch
 from transformers import PreTrainedModel
@@ -59,7 +60,7 @@ def merge_adapter(module: PreTrainedModel, adapter: str) -> set[str]:
         weights = {key.replace(body, _WRAPPER, 1): value for key, value in weights.items()}
     with warnings.catch_warnings(action="ignore"):  # They are of training, and of the ties that are cut here.
         wrapped = peft.PeftModel(module if has_head else module.base_model, config)
-        report = peft.set_peft_model_state_dict(wrapped, weights)
+        report: Any = peft.set_peft_model_state_dict(wrapped, weights)
         lost = [k for k in report.missing_keys if ".lora_" in k and (k.startswith(body) or not has_head)]
         unused = [key for key in report.unexpected_keys if _TASK_HEADS.isdisjoint(key.split("."))]
         if misfit := min(unused or [key for key in lost if "pooler" not in key], default=None):
@@ -84,12 +85,10 @@ def _fit_embeddings(module: PreTrainedModel, weights: dict[str, torch.Tensor]) -
 
 def _untie(module: PreTrainedModel) -> None:
     """A change to the embeddings must not reach a head that shares their weights, nor the other way round."""
-    seen = set()
-    for part in module.modules():
-        for name, weights in list(part.named_parameters(recurse=False)):
-            if id(weights) in seen:
-                setattr(part, name, torch.nn.Parameter(weights.detach().clone()))
-            seen.add(id(weights))
-    head, table = module.get_output_embeddings(), module.get_input_embeddings()
-    if head is not None and (hasattr(head, "base_layer") or hasattr(table, "base_layer")):
+    layers = module.get_output_embeddings(), module.get_input_embeddings()
+    head: Any = getattr(layers[0], "base_layer", layers[0])
+    table: Any = getattr(layers[1], "base_layer", layers[1])
+    is_adapted = (head, table) != layers
+    if head is not None and is_adapted and head.weight is table.weight:
+        head.weight = torch.nn.Parameter(head.weight.detach().clone())
         module.config.tie_word_embeddings = False
