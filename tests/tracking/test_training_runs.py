@@ -30,6 +30,11 @@ def test_the_documented_command_gives_the_scores_by_step(cli):
     )
     assert status == 0
     assert re.search(r"(?s)P@1 by step.*\n500 .*\n1,000 ", output)
+    curve = re.search(
+        r'(?s)<section id="steps">.*?<polyline points="(.*?)"', Path("curve/report.html").read_text()
+    )
+    [early, late] = [float(point.split(",")[0]) for point in curve[1].split()]
+    assert early < late
     scores = [
         (r["run"], r["step"], float(r["value"]))
         for r in rows("curve/checkpoints.csv")

@@ -221,7 +221,7 @@ def _write_reports(
     if steps:
         notice(f"Wrote {folder.keep_steps(steps_csv([each.result for each in evaluations], steps))}")
     with drafting(folder.report_path) as draft:
-        write_report(draft, evaluations, {split.spec.name: split.spec for split in splits})
+        write_report(draft, evaluations, {split.spec.name: split.spec for split in splits}, steps)
         notice(f"Wrote {folder.keep_report(draft)}")
 
 

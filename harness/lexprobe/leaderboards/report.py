@@ -11,10 +11,13 @@ from lexprobe.leaderboards.verdict import run_verdict
 from lexprobe.protocols import Evaluation
 from lexprobe.rendering.pages import render, write_pages
 from lexprobe.results.listings import answers_listing
+from lexprobe.results.steps import Steps, step_plots
 from lexprobe.scoring.task import TaskSpec
 
 
-def write_report(path: Path, evaluations: Sequence[Evaluation], specs: Mapping[str, TaskSpec]) -> Path:
+def write_report(
+    path: Path, evaluations: Sequence[Evaluation], specs: Mapping[str, TaskSpec], steps: Steps | None = None
+) -> Path:
     boards = run_boards(evaluations, specs)
     standing = run_overall(boards)
     models = list(dict.fromkeys(evaluation.result.submission for evaluation in evaluations))
@@ -36,6 +39,7 @@ def write_report(path: Path, evaluations: Sequence[Evaluation], specs: Mapping[s
         verdict=run_verdict(standing, boards),
         sections=sections,
         layers=layer_plots([evaluation.result for evaluation in evaluations]),
+        curves=step_plots([evaluation.result for evaluation in evaluations], steps or {}),
         listings=listings,
     )
     write_pages({path: page})

@@ -122,6 +122,11 @@ def layer_plot(lines: Mapping[str, Mapping[int, float | None]], metric: str) -> 
     return _plot(series, "Layer", metric, joined=True)
 
 
+def step_plot(series: Mapping[str, Sequence[Point]], metric: str) -> Plot | None:
+    """Score against a training run's steps. None without any."""
+    return _plot(series, "Step", metric, joined=True)
+
+
 def speed_plot(series: Mapping[str, Sequence[Point]], metric: str) -> Plot | None:
     """Score against speed. None with fewer than two points."""
     return (

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lexprobe.records import Result
 from lexprobe.rendering.numbers import metric_label, percent
+from lexprobe.rendering.plots import Plot, Point, step_plot
 from lexprobe.rendering.tables import Cell, Table, as_csv
 
 CSV_HEADER = (
@@ -23,7 +24,9 @@ class Step:
 
 
 Steps = Mapping[str, Step]
-"""By the checkpoint's name in results. Its order is that of the steps."""
+"""By the checkpoint's name in results."""
+Curves = dict[str, dict[int, Result]]
+"""By run and method, and then by step."""
 
 
 def steps_csv(results: Sequence[Result], steps: Steps) -> str:
@@ -43,21 +46,38 @@ def steps_csv(results: Sequence[Result], steps: Steps) -> str:
 def step_tables(results: Sequence[Result], steps: Steps) -> list[Table]:
     """A table per task, with a row per step and a column per curve."""
     tables = []
-    for title, curves in _curves(results, steps).items():
+    for (task, metric), curves in _curves(results, steps).items():
         rows: list[list[Cell]] = []
         for number in sorted({number for curve in curves.values() for number in curve}):
             found = (curve.get(number) for curve in curves.values())
             rows.append([f"{number:,}", *(percent(r.metrics[r.headline]) if r else "" for r in found)])
-        tables.append(Table(["Step", *curves], rows, title=f"{title} by step"))
+        tables.append(Table(["Step", *curves], rows, title=f"{task}: {metric} by step"))
     return tables
 
 
-def _curves(results: Sequence[Result], steps: Steps) -> dict[str, dict[str, dict[int, Result]]]:
-    """By task and headline metric, then by run and method, then by step."""
+def step_plots(results: Sequence[Result], steps: Steps) -> dict[str, Plot]:
+    """By task, its headline score against the step."""
+    plots = {}
+    for (task, metric), curves in _curves(results, steps).items():
+        series = {
+            name: [
+                Point(number, score, interval=result.intervals.get(result.headline))
+                for number, result in curve.items()
+                if (score := result.metrics[result.headline]) is not None
+            ]
+            for name, curve in curves.items()
+        }
+        if plot := step_plot(series, metric):
+            plots[task] = plot
+    return plots
+
+
+def _curves(results: Sequence[Result], steps: Steps) -> dict[tuple[str, str], Curves]:
+    """By task and headline metric."""
     several_runs = len({step.run for step in steps.values()}) > 1
-    curves: dict[str, dict[str, dict[int, Result]]] = defaultdict(lambda: defaultdict(dict))
+    curves: dict[tuple[str, str], Curves] = defaultdict(lambda: defaultdict(dict))
     for result in results:
         if step := steps.get(result.submission):
             name = f"{step.run}: {result.method}" if several_runs else result.method
-            curves[f"{result.task}: {metric_label(result.headline)}"][name][step.number] = result
+            curves[result.task, metric_label(result.headline)][name][step.number] = result
     return curves
