@@ -273,17 +273,20 @@ def test_averaged_vectors_are_the_mean_over_a_words_contexts(files, checkpoint, 
     assert [context.text for context in find_contexts(paragraphs, ["oak"])["oak"]] == ["oak"]
 
 
-def test_wordnet_supplies_nouns_adjectives_and_synonyms(files, cli, wordnet):
+def test_the_bundled_lists_supply_nouns_and_adjectives(files, cli):
     (files / "corpus.txt").write_text(
         "Acute nephritis, and the cars. Nephritis can run. An automobile, a car.\n" * 3
     )
-    nouns, compounds, synonyms = (files / name for name in ("found.txt", "compounds.tsv", "synonyms.tsv"))
+    nouns, compounds = files / "found.txt", files / "compounds.tsv"
     cli("extract", "nouns", files / "corpus.txt", "--out", nouns)
     assert nouns.read_text().split() == ["nephritis", "automobile", "car"]
     cli("extract", "compounds", files / "corpus.txt", "--nouns", nouns, "--out", compounds)
     assert [compound.words for compound in read_compounds(compounds)] == [("acute", "nephritis")]
-    cli("extract", "synonyms", "--nouns", nouns, "--out", synonyms)
-    assert pairs_in(synonyms) == {("automobile", "car")}
+
+
+def test_wordnet_supplies_synonyms(files, wordnet):
+    lexprobe.extract_synonyms(files / "synonyms.tsv", nouns=["nephritis", "automobile", "car"])
+    assert pairs_in(files / "synonyms.tsv") == {("automobile", "car")}
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ Corpora = Annotated[list[str], Argument(metavar="CORPUS...", help=_CORPUS_HELP)]
 Column = Annotated[str, Option(help="The column or JSON key that holds the corpus's text.")]
 Paragraphs = Annotated[int | None, Option(min=1, help="Read only this many paragraphs of the corpus.")]
 Nouns = Annotated[Path | None, Option(help="A noun to a line. Default: the 20,000 of wordnet-neighbours.")]
-Adjectives = Annotated[Path | None, Option(help="An adjective to a line. Default: WordNet's, through nltk.")]
+Adjectives = Annotated[Path | None, Option(help="An adjective to a line. Default: WordNet's.")]
 Out = Annotated[Path, Option(help="The file to write.")]
 Split = Annotated[str | None, Option(help="Judge accuracy by the gold of dev or test alone.")]
 WholeWords = Annotated[

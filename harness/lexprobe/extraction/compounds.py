@@ -13,6 +13,7 @@ from lexprobe.inputs.numbers import read_numbers
 from lexprobe.inputs.relations import write_table
 from lexprobe.inputs.tables import read_table
 from lexprobe.inputs.text import excerpt, fault
+from lexprobe.wordnet_lists import wordnet_list
 
 Form = Literal["adj-noun", "noun-noun", "noun-prep-noun"]
 Role = Literal["head", "modifier"]
@@ -39,7 +40,7 @@ class Compound:
 def corpus_compounds(
     corpus: Corpus, nouns: Sequence[str], adjectives: lexicon.Words | None
 ) -> list[Compound]:
-    modifiers = lexicon.adjectives() if adjectives is None else lexicon.listed(adjectives)
+    modifiers = wordnet_list("adjectives") if adjectives is None else lexicon.listed(adjectives)
     found = find_compounds(corpus.paragraphs(), nouns, modifiers)
     if not found:
         raise LexprobeError("no compound of the nouns occurs three times in the corpus. Add text or --nouns.")
