@@ -1,5 +1,6 @@
-"""Three tables of rated pairs, each in its own layout."""
+"""Tables of rated pairs, each in its own layout."""
 
+import csv
 from collections.abc import Callable
 
 from lexprobe.protocols import Query
@@ -11,6 +12,15 @@ WORD_CLASSES = {"A": "adjective", "N": "noun", "V": "verb"}
 
 def read_simlex(data: TaskData) -> Dataset:
     return _dataset(data.rows("*")[1:], 3, lambda row: {"word class": WORD_CLASSES[row[2]]})
+
+
+def read_multisimlex(data: TaskData) -> Dataset:
+    ratings = {row["ID"]: row["ENG"] for row in csv.DictReader(data.lines("*/scores.csv"))}
+    rows = [
+        [row["ENG 1"].strip(), row["ENG 2"].strip(), ratings[row["ID"]], row["PoS"]]
+        for row in csv.DictReader(data.lines("*/translation.csv"))
+    ]
+    return _dataset(rows, 2, lambda row: {"word class": row[3].removesuffix("s")})
 
 
 def read_wordsim(data: TaskData) -> Dataset:

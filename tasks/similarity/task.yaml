@@ -9,6 +9,20 @@ tasks:
     reader: lexprobe_tasks.similarity.reader:read_simlex
     downloads: [simlex999/SimLex-999.txt]
 
+  - name: multisimlex-en
+    summary: Similarity of 1,888 pairs of English words (Multi-SimLex)
+    reader: lexprobe_tasks.similarity.reader:read_multisimlex
+    downloads: [multisimlex/translation.csv, multisimlex/scores.csv]
+    published:
+      - system: Mirror-BERT
+        citation: &mirror Liu, Vulić, Korhonen and Collier 2021
+        track: unsupervised
+        metrics: {spearman: 0.556}
+      - system: fastText
+        citation: *mirror
+        track: unsupervised
+        metrics: {spearman: 0.528}
+
   - name: simverb
     summary: Similarity of 3,500 pairs of verbs (SimVerb-3500)
     reader: lexprobe_tasks.similarity.reader:read_simverb

@@ -22,6 +22,7 @@ FINGERPRINTS = {
     "battig": (1, "624475b4f85e0544", 888, "4c4e862244e66e58"),
     "battig-56": (1, "624475b4f85e0544", 2082, "e7eafeeecbc55007"),
     "bless": (1, "0cec51b1cfb26a47", 1337, "85feaf6f9664435d"),
+    "multisimlex-en": (1, "540449eacd952473", 1888, "f8aa76054e8bded5"),
     "negation": (1, "f7c58eeda329a2ab", 68, "1ea6968405f25469"),
     "semeval-1a": (1, "a6337bf21195166e", 1500, "9760b080be11dc0c"),
     "semeval-1b": (1, "108b5174ead68a15", 1000, "a1d72f49bc69f82a"),

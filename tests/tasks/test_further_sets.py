@@ -91,3 +91,12 @@ def test_each_similarity_layout_gives_its_pairs_as_written(files):
     examples = [example for dataset in datasets for example in dataset.examples]
     assert [(e.query.term, e.query.other, e.rating) for e in examples] == [("nan", "None", 1.5)] * 3
     assert [e.tags for e in examples] == [{"word class": "noun"}, {}, {"relation": "synonyms"}]
+
+
+def test_multisimlex_joins_its_two_files_by_id(files):
+    translation = "ID,ENG 1,ENG 2,PoS\n1,arm , muscle,nouns\n2,soon,late,adverbs\n"
+    data = files({"m/translation.csv": translation, "m/scores.csv": "ID,FRA,ENG\n2,6,0.5\n1,6,1.5\n"})
+    assert [(e.query.shown, e.rating, e.tags) for e in similarity.read_multisimlex(data).examples] == [
+        ("arm / muscle", 1.5, {"word class": "noun"}),
+        ("soon / late", 0.5, {"word class": "adverb"}),
+    ]
