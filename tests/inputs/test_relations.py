@@ -27,9 +27,41 @@ def test_pairs_that_are_marked_false_are_not_trained_on(file, columns):
     assert read_relations(path, columns) == [Relation("oak", "tree")]
 
 
-def test_a_mix_of_relations_is_refused(file):
-    with pytest.raises(LexprobeError, match=r"synonym, antonym.* Remove the rows"):
+def test_a_mix_with_another_relation_is_refused(file):
+    with pytest.raises(LexprobeError, match=r"line 3: the relation .?antonym.? can't be taught"):
         read_relations(file("word1,word2,relation\nbig,large,synonym\nbig,small,antonym\n"))
+    with pytest.raises(LexprobeError, match="head it `relation`"):
+        read_relations(file("word1,word2,rel\nbig,large,synonym\noak,tree,hyper\n"))
+
+
+def test_a_row_can_say_which_relation_it_is(file, tmp_path):
+    text = "Relation,word1,word2\nIS-A,oak,tree\nSynonyms,oak,tree\nhyponym,bird,robin\n,cat,dog\n"
+    relations = read_relations(file(text))
+    assert [(r.kind, *r.upwards) for r in relations] == [
+        ("hypernym", "oak", "tree"),
+        ("hyponym", "robin", "bird"),
+        ("neighbour", "cat", "dog"),
+        ("neighbour", "oak", "tree"),
+    ]
+    write_relations(tmp_path / "again.tsv", relations)
+    assert read_relations(tmp_path / "again.tsv") == relations
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "kind"),
+    [
+        ("Term,Hypernym\noak,tree\n", None, None),
+        ("parent;child\ntree;oak\n", None, None),
+        ("sku,Parents\noak,tree\n", ["sku", "parents"], None),
+        ("7\toak\ttree\n", ["2", "3"], "hypernym"),
+    ],
+)
+def test_a_taxonomy_is_read_as_hypernyms(file, text, columns, kind):
+    assert read_relations(file(text), columns, kind) == [Relation("oak", "tree", None, "hypernym")]
+
+
+def test_a_table_of_one_other_relation_is_taken_as_neighbours(file):
+    assert read_relations(file("word1,word2,relation\ndog,chien,translation\n")) == [Relation("dog", "chien")]
 
 
 words = st.text("=+-@'\"# a1.,", min_size=1, max_size=4).map(tidy).filter(bool)

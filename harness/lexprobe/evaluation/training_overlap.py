@@ -12,7 +12,8 @@ from lexprobe.words import fold
 class TrainingPairs:
     def __init__(self, path: Path, language: str) -> None:
         self._fold = partial(fold, language=language)
-        pairs = {(self._fold(pair.word1), self._fold(pair.word2)) for pair in read_relations(path)}
+        relations = read_relations(path, strict=False)
+        pairs = {(self._fold(pair.word1), self._fold(pair.word2)) for pair in relations}
         self._pairs = pairs | {(second, first) for first, second in pairs}
         self._words = {word for word, _ in self._pairs}
 

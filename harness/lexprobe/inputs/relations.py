@@ -1,16 +1,34 @@
-"""A table of related words, as `extract` writes and `inject` reads."""
+"""A table of related words, as `extract` writes and `inject` reads. Its lists of names are model-labelled."""
 
 import csv
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from lexprobe.files import write_atomically
-from lexprobe.inputs.cells import escape
+from lexprobe.inputs.cells import Row, Sheet, escape
+from lexprobe.inputs.headers import column_names, find_table, header_key, table_with_header
 from lexprobe.inputs.numbers import read_numbers
-from lexprobe.inputs.tables import read_table
-from lexprobe.inputs.text import Finding, report
+from lexprobe.inputs.row_choice import keep_true_rows
+from lexprobe.inputs.sheets import read_sheets
+from lexprobe.inputs.tables import data_rows, read_cells
+from lexprobe.inputs.text import Finding, excerpt, fault, report
+
+RelationKind = Literal["neighbour", "hypernym", "hyponym"]
+"""What word2 is to word1."""
+
+_WORDS, _OPTIONAL = ("word1", "word2"), ("score", "relation")
+_TAXONOMY_HEADERS = [
+    (below, above) for above in ("hypernym", "parent") for below in ("term", "word", "hyponym", "child")
+]
+_NAMES: dict[RelationKind, str] = {
+    "neighbour": "neighbour neighbor synonym syn similar related cohyponym coord sibling",
+    "hypernym": "hypernym hyper isa parent broader",
+    "hyponym": "hyponym hypo child narrower",
+}
+_KINDS = {name + end: kind for kind in _NAMES for name in _NAMES[kind].split() for end in ("", "s", "y")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,28 +36,64 @@ class Relation:
     word1: str
     word2: str
     score: float | None = None
+    kind: RelationKind = "neighbour"
+
+    @property
+    def upwards(self) -> tuple[str, str]:
+        """The hyponym, then the hypernym."""
+        return (self.word2, self.word1) if self.kind == "hyponym" else (self.word1, self.word2)
 
 
-def read_relations(path: Path, columns: Sequence[str] | None = None) -> list[Relation]:
-    """Each pair once, with its highest score, sorted so that the order of rows can't affect training."""
+def read_relations(
+    path: Path, columns: Sequence[str] | None = None, kind: RelationKind | None = None, *, strict: bool = True
+) -> list[Relation]:
+    """Each relation once, with its highest score, sorted so that the order of rows can't affect training.
+
+    A row that names no relation is of `kind`, or else as word2's header says, such as `parent`.
+    With `strict`, rows of another relation, such as antonyms, are refused unless all are of it.
+    """
     path = Path(path)
-    rows = read_table(path, ("word1", "word2"), ("score",), columns, true_rows=True)
-    scores = read_numbers(path, {line: score for line, (_, _, score) in rows if score})
+    sheets = read_sheets(path)
+    names = column_names(path, columns or _word_headers(path, sheets), _WORDS, _OPTIONAL)
+    table = data_rows(find_table(path, sheets, names[:2]).with_roles([*_WORDS, *_OPTIONAL], names))
+    rows = read_cells(keep_true_rows(table, where=None), _WORDS)
+    if strict:
+        _refuse_other_relations(path, rows)
+    default = kind or _KINDS.get(table.key(table.word_columns[1]), "neighbour")
+    kinds = {name: _KINDS.get(header_key(name), default) for name in {cells[-1] for _, cells in rows}}
+    scores = read_numbers(path, {line: score for line, (_, _, score, _) in rows if score})
     report(path, [(line, "the score cell is empty.") for line, _ in rows if scores and line not in scores])
-    lines: dict[tuple[str, str], int] = {}
+    lines: dict[tuple[RelationKind, str, str], int] = {}
     repeated: list[Finding] = []
-    for line, (word1, word2, _) in rows:
-        if (other := lines.setdefault((word1, word2), line)) != line:
+    for line, (word1, word2, _, name) in rows:
+        key = kinds[name], word1, word2
+        if (other := lines.setdefault(key, line)) != line:
             repeated.append((line, f"this pair is also on line {other}, and counts once."))
-            lines[word1, word2] = max(other, line, key=lambda at: scores.get(at, float("-inf")))
+            lines[key] = max(other, line, key=lambda at: scores.get(at, float("-inf")))
     report(path, repeated)
-    return [Relation(*pair, scores.get(lines[pair])) for pair in sorted(lines)]
+    return [Relation(a, b, scores.get(line), its_kind) for (its_kind, a, b), line in sorted(lines.items())]
+
+
+def _word_headers(path: Path, sheets: Sequence[Sheet]) -> Sequence[str]:
+    found = (headers for headers in (_WORDS, *_TAXONOMY_HEADERS) if table_with_header(path, sheets, headers))
+    return next(found, _WORDS)
+
+
+def _refuse_other_relations(path: Path, rows: Sequence[Row]) -> None:
+    keys = {name: header_key(name) for name in {cells[-1] for _, cells in rows}}
+    for line, (*_, name) in rows if len(set(keys.values())) > 1 else ():
+        if name and keys[name] not in _KINDS:
+            fix = "Remove the rows that are not neighbour, synonym, hypernym or hyponym."
+            raise fault(path, line, f"the relation {excerpt(name)} can't be taught. {fix}")
 
 
 def write_relations(path: Path, relations: Sequence[Relation]) -> None:
-    scored = any(relation.score is not None for relation in relations)
-    rows = [(r.word1, r.word2, "" if r.score is None else f"{r.score:.3g}") for r in relations]
-    write_table(path, [row if scored else row[:2] for row in [("word1", "word2", "score"), *rows]])
+    columns = {"word1": [r.word1 for r in relations], "word2": [r.word2 for r in relations]}
+    if any(r.score is not None for r in relations):
+        columns["score"] = ["" if r.score is None else f"{r.score:.3g}" for r in relations]
+    if any(r.kind != "neighbour" for r in relations):
+        columns["relation"] = [r.kind for r in relations]
+    write_table(path, [list(columns), *zip(*columns.values(), strict=True)])
 
 
 def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:

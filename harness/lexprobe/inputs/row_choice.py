@@ -113,7 +113,7 @@ def _refusal(
     name = table.name(column)
     fix = f"Choose rows with --where {name}=VALUE (in a task.yaml, `where`), or all with --where '{name}=*'."
     if where is None:
-        fix = "Remove the rows that should not count, and that column."
+        fix = "If it names relations, head it `relation`. Else remove it, and the rows that should not count."
     return LexprobeError(f"{table.path}: the column {name}, with {_listed(values)}, {problem}. {fix}")
 
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from lexprobe.errors import LexprobeError
 from lexprobe.inputs.cells import Row, cell_text, is_comment
-from lexprobe.inputs.headers import Table, column_names, find_table
+from lexprobe.inputs.headers import Table, find_table
 from lexprobe.inputs.numbers import is_number
-from lexprobe.inputs.row_choice import keep_true_rows
 from lexprobe.inputs.sheets import DELIMITERS, read_sheets
 from lexprobe.inputs.text import Finding, excerpt, fault, report
 from lexprobe.inputs.totals import LEFT_OUT, TOTAL, is_total, possible_total
@@ -16,23 +15,10 @@ from lexprobe.progress import notice
 from lexprobe.words import is_capitalised
 
 
-def read_table(
-    path: Path,
-    required: Sequence[str],
-    optional: Sequence[str] = (),
-    columns: Sequence[str] | None = None,
-    *,
-    true_rows: bool = False,
-) -> list[Row]:
-    """The rows that have all `required` cells, each once, with the cells in the order of the roles.
-
-    `columns` gives the file's headers for the roles, or their positions from 1.
-    With `true_rows`, the first two roles are a pair of words, and pairs that are marked false are left out.
-    """
-    names = column_names(path, columns or required, required, optional)
-    table = find_table(path, read_sheets(path), names[: len(required)])
-    table = data_rows(table.with_roles([*required, *optional], names))
-    return read_cells(keep_true_rows(table, where=None) if true_rows else table, required)
+def read_table(path: Path, headers: Sequence[str]) -> list[Row]:
+    """The rows that have a cell under each of `headers`, each once, with the cells in that order."""
+    table = find_table(path, read_sheets(path), headers).with_roles(headers, headers)
+    return read_cells(data_rows(table), headers)
 
 
 def data_rows(table: Table) -> Table:
