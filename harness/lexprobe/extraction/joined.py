@@ -11,18 +11,21 @@ import numpy as np
 
 from lexprobe.extraction.pairs import Neighbours, Steps, directed, unordered
 from lexprobe.inputs.relations import Relation
-from lexprobe.methods.search import rank_by_scores, unit_rows
+from lexprobe.methods.search import rank_by_scores
 from lexprobe.methods.substitutes import AnswerSpace
+from lexprobe.methods.whitening import whitened
 from lexprobe.protocols import FillsMask, Floats, Model, best_first
 
 JOINED_K = 12
+VECTORS_WEIGHT = 2.5
+"""Of a source of vectors, unless the user weighs it. A masked LM's answers have 1."""
 SHORTLIST = 100
 HUB_K = 10
-HUB_PENALTY = 0.5
+HUB_PENALTY = 0.4
 """Times a noun's mean score with its HUB_K nearest, since some nouns (hubs) are near everything."""
-RARITY_PENALTY = 0.04
+RARITY_PENALTY = 0.07
 """For each tenfold rise in a noun's rank by frequency."""
-HEAD_BONUS = 0.12
+HEAD_BONUS = 0.1
 """When one noun ends in the other, as blackbird does in bird."""
 SHARPNESS = 12
 """A pair's score is the exponential of this many times its sum."""
@@ -35,9 +38,9 @@ def joined_steps(
     nouns: Sequence[str],
     k: int | None,
 ) -> Steps:
-    """`weights` are those of `spaces`, and 1 by default. That of the answers of `model` is 1."""
+    """`weights` are those of `spaces`."""
     k = k or JOINED_K
-    weighted = list(zip(spaces, weights or [1 for _ in spaces], strict=True))
+    weighted = list(zip(spaces, weights or [VECTORS_WEIGHT for _ in spaces], strict=True))
     shortlists = _shortlists(model, weighted, sorted(nouns), max(SHORTLIST, k))
     rarity = _rarity(spaces, nouns)
     penalties = {
@@ -66,7 +69,7 @@ def _shortlists(
 ) -> Neighbours:
     """By the weighted mean of the sources' scores. A noun that no source knows is left out."""
     answers = AnswerSpace(model, nouns) if model else None
-    blocks = [_centred(space.embed(nouns)) * weight**0.5 for space, weight in spaces]
+    blocks = [whitened(space.embed(nouns)) * weight**0.5 for space, weight in spaces]
     vectors = np.hstack([np.zeros((len(nouns), 0), np.float32), *blocks])
     known = np.asarray(vectors.any(axis=1)) | bool(answers)
     total = (1 if answers else 0) + sum(weight for _, weight in spaces)
@@ -82,13 +85,6 @@ def _shortlists(
     terms = [noun for noun in nouns if known[rows[noun]]]
     rankings = rank_by_scores(scores, terms, nouns, depth)
     return {term: ranking for term, ranking in zip(terms, rankings, strict=True) if ranking}
-
-
-def _centred(vectors: Floats) -> Floats:
-    """Rows of length 1, without the direction that they all share. An unknown word's stays zero."""
-    units, known = unit_rows(vectors)
-    units[known] -= units.sum(axis=0) / max(1, known.sum())
-    return unit_rows(units)[0]
 
 
 def _rarity(spaces: Sequence[Model], nouns: Sequence[str]) -> Mapping[str, float]:
