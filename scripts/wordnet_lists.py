@@ -1,6 +1,8 @@
-"""Write the lists that lexprobe bundles, with the same bytes every time. It needs nltk's WordNet 3.0:
+"""Write the lists that lexprobe bundles, with the same bytes every time.
 
-python scripts/wordnet_lists.py harness/lexprobe/wordnet_lists
+It needs wordfreq and nltk's WordNet 3.0:
+
+    python scripts/wordnet_lists.py harness/lexprobe/wordnet_lists
 """
 
 import argparse
@@ -11,6 +13,7 @@ from pathlib import Path
 from lexprobe.files import write_atomically
 from lexprobe.words import capitalise, is_word
 from nltk.corpus import wordnet
+from wordfreq import word_frequency
 
 FUNCTION_WORDS = {"are", "being", "don", "may", "might", "nobody", "someone", "while", "who", "why"}
 """WordNet has these only as nouns, which in a text they seldom are."""
@@ -19,6 +22,7 @@ DETERMINERS = {
     *("most", "much", "neither", "other", "own", "same", "several", "some", "such"),
     *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
 }
+NAMES = 6000
 FEWEST_WORDS = 9
 """Shorter examples are mostly phrases, not sentences."""
 
@@ -43,6 +47,16 @@ def adjectives() -> set[str]:
     return {word for word in words if senses(word, "a") >= max(senses(word, "v"), senses(word, "r"))}
 
 
+def names() -> set[str]:
+    """The commonest of the nouns that WordNet spells only with capitals."""
+    spellings = {name.replace("_", " ") for synset in wordnet.all_synsets() for name in synset.lemma_names()}
+    capitalised = (name for name in spellings if re.fullmatch("[A-Z][a-z]{2,}( [A-Z][a-z]+){0,2}", name))
+    found = [
+        n for n in capitalised if n.lower() not in spellings and wordnet.lemmas(n.replace(" ", "_"), "n")
+    ]
+    return set(sorted(found, key=lambda name: (-word_frequency(name, "en"), name))[:NAMES])
+
+
 def sentences() -> set[str]:
     """The longer examples of use, written as sentences. Definitions name hypernyms, so none is taken."""
     examples = {example.strip() for synset in wordnet.all_synsets() for example in synset.examples()}
@@ -57,6 +71,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
-    for build in (adjectives, nouns, sentences):
+    for build in (adjectives, names, nouns, sentences):
         text = "".join(f"{line}\n" for line in sorted(build()))
         write_atomically(folder / f"{build.__name__}.txt.xz", lzma.compress(text.encode()))

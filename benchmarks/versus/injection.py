@@ -12,8 +12,8 @@ from tempfile import mkdtemp
 
 import torch
 from lexprobe.injection.encoder import has_bfloat16, load_encoder
+from lexprobe.injection.fine_tuning import fine_tune
 from lexprobe.injection.ranking_loss import SCALE, Pair, RankingLoss
-from lexprobe.injection.training import train
 from lexprobe.inputs.relations import Relation, read_relations
 from lexprobe.models.loading import locate
 from lexprobe.records import Recipe
@@ -40,8 +40,7 @@ def ours(name: str, some: Sequence[Pair]) -> Callable[[], float]:
 
     def work() -> float:
         encoder.prepare(sorted({word for pair in some for word in pair}))
-        objective = RankingLoss([Relation(*pair) for pair in some])
-        return train(encoder, objective, _RECIPE, Path(mkdtemp(), "checkpoint"))
+        return fine_tune(encoder, [Relation(*pair) for pair in some], _RECIPE, Path(mkdtemp(), "checkpoint"))
 
     return work
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from lexprobe.api.extract_steps import extract_nouns as extract_nouns
     from lexprobe.api.extract_steps import extract_synonyms as extract_synonyms
     from lexprobe.api.extract_steps import extract_vectors as extract_vectors
+    from lexprobe.api.improve import improve as improve
     from lexprobe.api.inject import inject as inject
     from lexprobe.api.leaderboard import leaderboard as leaderboard
     from lexprobe.api.paper import paper as paper
@@ -61,6 +62,7 @@ _HOMES = {
     "extract_nouns": "api.extract_steps",
     "extract_synonyms": "api.extract_steps",
     "extract_vectors": "api.extract_steps",
+    "improve": "api.improve",
     "inject": "api.inject",
     "load_model": "api.evaluate",
     "paper": "api.paper",

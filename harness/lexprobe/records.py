@@ -12,6 +12,7 @@ from pydantic import (
     PlainSerializer,
     PositiveFloat,
     PositiveInt,
+    model_validator,
 )
 
 Track = Literal["unsupervised", "undeclared", "hinted", "supervised"]
@@ -38,20 +39,60 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
+Objective = Literal["retrofit", "lexfit", "graded"]
+
+
 class Recipe(Record):
-    """How to rebuild an injected model from its base."""
+    """How to rebuild an injected model from its base. docs/injection.md explains each field."""
 
     relations: str
-    epochs: PositiveInt = 2
+    objective: Objective = "lexfit"
+    """`inject` itself defaults to `retrofit`, and always writes this key."""
+    epochs: PositiveInt | None = None
+    """With `retrofit`, None sizes the steps to the table."""
     seed: NonNegativeInt = 0
-    batch_size: Annotated[int, Field(ge=2)] = 256
-    learning_rate: PositiveFloat = 5e-5
+    batch_size: Annotated[int, Field(ge=2)]
+    learning_rate: PositiveFloat
     embedding_learning_rate: Annotated[float, Field(ge=0)] = 0
     """For the table of token embeddings, which 0 leaves as it is."""
-    objective: Literal["lexfit", "graded"] = "lexfit"
-    """`lexfit` takes each pair as a yes; `graded` learns the pairs' scores."""
     train_layers: PositiveInt | None = None
     """Train the lowest layers alone, and put the loss on the last of them."""
+    replay: Annotated[float, Field(ge=0)] | None = None
+    """Scales the loss that keeps the model's outputs on ordinary sentences."""
+    templates: tuple[str, ...] | None = None
+    """The prompts in which hypernyms are taught."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_objectives_defaults(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        if given.get("objective") == "retrofit":
+            return {"batch_size": 160, "learning_rate": 2e-3} | given
+        return {"epochs": 2, "batch_size": 256, "learning_rate": 5e-5} | given
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        """The fields that bear on the weights."""
+        unused = set() if self.objective == "retrofit" else {"replay", "templates"}
+        return self.model_dump(mode="json", exclude={"relations", *unused})
+
+
+class Cost(Record):
+    """What training changed on sentences that it did not replay."""
+
+    measure: Literal["perplexity", "agreement"]
+    """Of masked words; or, without a masked-LM head, the mean cosine of old and new vectors."""
+    before: float
+    after: float
+    sentences: int
+
+    def __str__(self) -> str:
+        where = f"on {self.sentences:,} held-out sentences"
+        if self.measure == "agreement":
+            return f"Its vectors have a mean cosine of {self.after:.3f} with the base's, {where}."
+        change = f"{self.after / self.before - 1:+z.1%}"
+        return f"Masked-word perplexity went from {self.before:.2f} to {self.after:.2f} ({change}), {where}."
 
 
 class SubmissionConfig(Record):

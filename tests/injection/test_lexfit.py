@@ -19,6 +19,7 @@ from safetensors.torch import load_file
 
 PAIRS = {"robin": "bird", "oak": "tree", "cat": "dog", "trout": "fish", "ice cream": "zq", "guitar": "tool"}
 QUICK = {"epochs": 30, "learning_rate": 3e-3}
+LEXFIT = {"objective": "lexfit"}
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ def test_the_output_loads_in_both_libraries_and_keeps_its_head(checkpoint, pairs
     from sentence_transformers import SentenceTransformer
     from transformers import AutoModelForMaskedLM
 
-    out = lexprobe.inject(checkpoint(), pairs, tmp_path / "out", train_layers=layers)
+    out = lexprobe.inject(checkpoint(), pairs, tmp_path / "out", train_layers=layers, **LEXFIT)
     model, report = AutoModelForMaskedLM.from_pretrained(out, output_loading_info=True)
     assert not report["missing_keys"] and model.config.num_hidden_layers == 3
     ours = lexprobe.load_model(out, layer=layers or 3)
@@ -66,7 +67,7 @@ def test_the_output_loads_in_both_libraries_and_keeps_its_head(checkpoint, pairs
 
 
 def test_only_the_lowest_layers_change_when_asked(checkpoint, pairs, tmp_path):
-    out = lexprobe.inject(checkpoint(), pairs, tmp_path / "out", train_layers=1)
+    out = lexprobe.inject(checkpoint(), pairs, tmp_path / "out", train_layers=1, **LEXFIT)
     before, after = (load_file(folder / "model.safetensors") for folder in (checkpoint(), out))
     changed = [name for name in before if not torch.equal(before[name], after[name])]
     assert changed and all("layer.0." in name or "embeddings." in name for name in changed)
@@ -74,7 +75,7 @@ def test_only_the_lowest_layers_change_when_asked(checkpoint, pairs, tmp_path):
 
 
 def test_a_head_that_the_base_lacks_is_not_made_up(checkpoint, pairs, tmp_path):
-    out = lexprobe.inject(checkpoint(head=False), pairs, tmp_path / "out")
+    out = lexprobe.inject(checkpoint(head=False), pairs, tmp_path / "out", **LEXFIT)
     assert lexprobe.load_model(out).kind == "encoder"
 
 
@@ -84,7 +85,7 @@ def test_a_sentence_encoder_keeps_its_own_pooling(checkpoint, pairs, tmp_path):
 
     modules = [Transformer(str(checkpoint(head=False))), Pooling(32, "cls")]
     SentenceTransformer(modules=modules).save(str(tmp_path / "base"), create_model_card=False)
-    out = lexprobe.inject(tmp_path / "base", pairs, tmp_path / "out", **QUICK)
+    out = lexprobe.inject(tmp_path / "base", pairs, tmp_path / "out", **QUICK, **LEXFIT)
     assert json.loads((out / "lexprobe.json").read_text())["reading"] == "sentence"
     assert found_partners(out) == len(PAIRS)
 
@@ -114,7 +115,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(
 
 
 def test_the_command_never_replaces_another_folder(checkpoint, pairs, tmp_path, cli):
-    command = "inject", checkpoint(), pairs, "--out", tmp_path / "out"
+    command = "inject", checkpoint(), pairs, "--out", tmp_path / "out", "--objective", "lexfit"
     assert cli(*command)[0] == 0
     assert "already holds this model" in cli(*command)[2]
     status, _, error = cli(*command, "--seed", 1)
@@ -132,6 +133,10 @@ def test_the_command_never_replaces_another_folder(checkpoint, pairs, tmp_path, 
         ("bert", "robin,bird\noak,tree", {"batch_size": 1}, "batch_size can't be 1"),
         ("bert", "robin,bird\noak,tree", {"epoch": 1}, "Did you mean epochs"),
         ("bert", "robin,bird\noak,tree", {"train_layers": 4}, "has 3 layers"),
+        ("bert", "robin,bird\noak,tree", {"embedding_learning_rate": 1}, "only by --objective lexfit"),
+        ("bert", "robin,bird\noak,tree", {**LEXFIT, "replay": 1}, "go with --objective retrofit"),
+        ("bert", "robin,bird\noak,tree", {"templates": ["{x} is one."]}, "needs one .MASK."),
+        ("bert", "robin,bird\noak,tree", {"relation": "parent"}, "unknown relation"),
         ("gpt2", "robin,bird\noak,tree", {}, "not an encoder"),
     ],
 )
@@ -209,20 +214,20 @@ def test_the_vector_trained_at_a_lower_layer_is_the_one_scored(
 
 
 def test_a_folder_with_damaged_weights_is_not_called_built(checkpoint, pairs, tmp_path):
-    out = lexprobe.inject(checkpoint(), pairs, tmp_path / "out")
+    out = lexprobe.inject(checkpoint(), pairs, tmp_path / "out", **LEXFIT)
     with (out / "model.safetensors").open("r+b") as weights:
         weights.seek(-8192, 2)
         weights.write(bytes(4096))
     with pytest.raises(LexprobeError, match=r"model\.safetensors has since been changed or damaged"):
-        lexprobe.inject(checkpoint(), pairs, out)
+        lexprobe.inject(checkpoint(), pairs, out, **LEXFIT)
 
 
 def test_a_folder_from_before_checksums_is_kept(checkpoint, pairs, tmp_path, capsys):
-    out = lexprobe.inject(checkpoint(), pairs, tmp_path / "out")
+    out = lexprobe.inject(checkpoint(), pairs, tmp_path / "out", **LEXFIT)
     record = json.loads((out / "lexprobe.json").read_text())
     del record["files"], record["trainer"]
     (out / "lexprobe.json").write_text(json.dumps(record))
-    lexprobe.inject(checkpoint(), pairs, out)
+    lexprobe.inject(checkpoint(), pairs, out, **LEXFIT)
     assert "Another version of lexprobe built" in capsys.readouterr().err
 
 
@@ -236,13 +241,13 @@ def test_another_trainers_checkpoint_is_not_resumed(checkpoint, pairs, tmp_path,
         patch.setattr("lexprobe.injection.injecting.TRAINER_VERSION", 0)
         patch.setattr(training, "CHECKPOINT_SECONDS", 0)
         patch.setattr(training, "_schedule", stopping)
-        lexprobe.inject(checkpoint(), pairs, tmp_path / "out")
+        lexprobe.inject(checkpoint(), pairs, tmp_path / "out", **LEXFIT)
     assert list(tmp_path.glob(".*.checkpoint"))
-    lexprobe.inject(checkpoint(), pairs, tmp_path / "out")
+    lexprobe.inject(checkpoint(), pairs, tmp_path / "out", **LEXFIT)
     assert "Resuming" not in capsys.readouterr().err and not list(tmp_path.glob(".*"))
 
 
 def test_what_a_killed_run_left_is_cleared(checkpoint, pairs, tmp_path):
     (tmp_path / ".0123abcd.out.draft" / "1_Pooling").mkdir(parents=True)
-    lexprobe.inject(checkpoint(), pairs, tmp_path / "out")
+    lexprobe.inject(checkpoint(), pairs, tmp_path / "out", **LEXFIT)
     assert not list(tmp_path.glob(".*"))

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, Unpack, get_args
 
-from lexprobe.api.evaluate import load_model
+from lexprobe.api.evaluate import as_list, load_model
 from lexprobe.api.settings import settings
 from lexprobe.errors import LexprobeError, unknown
 from lexprobe.extraction.accuracy import Accuracy, Extraction
@@ -14,6 +14,8 @@ from lexprobe.extraction.compounds import corpus_compounds, read_compounds
 from lexprobe.extraction.contextual import Masking
 from lexprobe.extraction.corpus import CorpusLike, as_corpus
 from lexprobe.extraction.fusion import fusion_steps
+from lexprobe.extraction.holding_out import TaskTerms, held_out_words
+from lexprobe.extraction.hypernyms import hypernym_steps
 from lexprobe.extraction.joined import joined_steps
 from lexprobe.extraction.lexicon import Words, noun_list
 from lexprobe.extraction.outputs import output_file
@@ -22,8 +24,10 @@ from lexprobe.inputs.relations import write_relations
 from lexprobe.models.cached import CachedModel
 from lexprobe.options import OptionKeywords
 from lexprobe.progress import notice
+from lexprobe.scoring.catalog import find_task
+from lexprobe.wordnet_lists import wordnet_list
 
-ExtractionMethod = Literal["fusion", "joined"]
+ExtractionMethod = Literal["fusion", "joined", "discover"]
 
 
 def extract(
@@ -40,11 +44,14 @@ def extract(
     weights: Sequence[float] = (),
     masking: Mapping[str, object] | None = None,
     split: str | None = None,
+    hold_out: int = 0,
+    exclude_tasks: str | Path | Sequence[str | Path] = (),
     **options: Unpack[OptionKeywords],
 ) -> Extraction:
     """Find related nouns without any manual relation, and write them to `out`.
 
     `model` fills masks and `vectors` is one model that embeds, or several; each is what `evaluate` takes.
+    One noun in `hold_out` is put in no pair, and no term of `exclude_tasks` is given hypernyms.
     `masking` has fields of `Masking`, and `options` of `Options`. docs/injection.md explains the methods.
     """
     sources = _listed(vectors)
@@ -56,6 +63,8 @@ def extract(
         raise LexprobeError(f"k must be at least 1, not {k}.")
     if not (sources or text or model is not None):
         raise LexprobeError("there is nothing to extract from. Give --corpus, --vectors or --model.")
+    if method == "discover" and (model is None or sources or text):
+        raise LexprobeError("--method discover asks a masked LM. Give --model, and no --vectors or --corpus.")
     if weights and (method != "joined" or len(weights) != len(sources) or not min(weights) > 0):
         raise LexprobeError("--weight goes with --method joined: give one above 0 for each --vectors.")
     if compounds and not masks_compounds:
@@ -71,7 +80,10 @@ def extract(
     with ExitStack() as stack:
         inputs = [model, *sources, *(text.sources if text else ()), compounds, nouns, adjectives]
         draft = stack.enter_context(output_file(out, inputs)) if out else None
-        accuracy, words = Accuracy(split), noun_list(nouns)
+        accuracy, listed = Accuracy(split), noun_list(nouns)
+        held = held_out_words(listed, hold_out)
+        words = [word for word in listed if word not in held]
+        excluded = TaskTerms(list(map(find_task, as_list(exclude_tasks))))
         masked_lm = None if model is None else masked_model(model, options)
         spaces = [load_model(source, **options) for source in sources]
         found = read_compounds(Path(compounds)) if compounds else []
@@ -81,7 +93,11 @@ def extract(
             trained = Path(stack.enter_context(TemporaryDirectory()), "skip-gram.bin")
             train_vectors(text, trained, VectorTraining())
             spaces = [load_model(trained, cache=False)]
-        if method == "joined":
+        if method == "discover":
+            assert masked_lm
+            names = wordnet_list("names") if nouns is None else []
+            steps = hypernym_steps(masked_lm, words, names, k, excluded, held)
+        elif method == "joined":
             steps = joined_steps(masked_lm, spaces, weights, words, k)
         else:
             steps = fusion_steps(masked_lm, spaces, found, masking_settings, words, k)

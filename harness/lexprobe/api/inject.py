@@ -4,11 +4,17 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from lexprobe.api.evaluate import as_list
 from lexprobe.api.settings import settings
 from lexprobe.evaluation.opening import locate_model
+from lexprobe.extraction.corpus import CorpusLike, sample_sentences
+from lexprobe.extraction.holding_out import TaskTerms, without_hyponyms
 from lexprobe.injection import injecting
+from lexprobe.inputs.relations import RelationKind, read_relations
 from lexprobe.options import Options
+from lexprobe.progress import notice
 from lexprobe.records import Recipe
+from lexprobe.scoring.catalog import find_task
 from lexprobe.submissions.submission import Submission
 
 
@@ -17,6 +23,9 @@ def inject(
     relations: str | Path,
     out: str | Path,
     *,
+    corpus: CorpusLike | None = None,
+    relation: RelationKind | None = None,
+    exclude_tasks: str | Path | Sequence[str | Path] = (),
     revision: str | None = None,
     device: str | None = None,
     columns: Sequence[str] | None = None,
@@ -25,21 +34,28 @@ def inject(
 ) -> Path:
     """Train a Hub model, a checkpoint folder or a submission on a table of pairs, into the folder `out`.
 
+    It keeps the model's outputs on the sentences of `corpus`, or else on bundled ones. `relation` is that of
+    the rows which name none. No term of `exclude_tasks` is taught as a hyponym.
     `recipe` has fields of `Recipe`, such as epochs and seed. A stopped run resumes when called again.
     """
-    training = settings(Recipe, {**recipe, "relations": str(relations)})
+    objective = recipe.get("objective") or "retrofit"
+    training = settings(Recipe, {**recipe, "relations": str(relations), "objective": objective})
+    listed = read_relations(Path(relations), columns, relation)
+    pairs = without_hyponyms(listed, TaskTerms(list(map(find_task, as_list(exclude_tasks)))))
+    if len(pairs) < len(listed):
+        notice(f"Left out {len(listed) - len(pairs):,} pairs whose hyponym is a term of an excluded task.")
     options = Options(device=device, trust_code=trust_code)
     submission = Submission.find(model, options.submissions).changed(revision=revision)
     with ExitStack() as stack:
         _, base = locate_model(submission, options, stack)
         injecting.inject(
             base.source,
-            Path(relations),
+            pairs,
             Path(out),
             training,
+            corpus=sample_sentences(corpus) if corpus else (),
             revision=base.revision,
             device=device,
-            columns=columns,
             trust_code=trust_code,
         )
     return Path(out)

@@ -51,5 +51,10 @@ def answers_key(submission_hash: str, method_hash: str, questions_hash: str) -> 
     return _key("answers", submission_hash, method_hash, questions_hash)
 
 
+def relations_key(versions: object, other_sources: object, word_lists: object) -> bytes:
+    """Of the table that `improve` extracts."""
+    return _key("relations", versions, other_sources, word_lists)
+
+
 def _key(*parts: object) -> bytes:
     return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()

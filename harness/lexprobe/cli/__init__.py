@@ -5,7 +5,7 @@ from io import TextIOWrapper
 
 from typer import Typer
 
-from lexprobe.cli import ask, cache, compare, extract, inject, leaderboard, paper, run, submit, tasks
+from lexprobe.cli import ask, cache, compare, extract, improve, inject, leaderboard, paper, run, submit, tasks
 from lexprobe.errors import LexprobeError
 from lexprobe.progress import notice
 
@@ -26,6 +26,7 @@ for command in (
     run.score,
     paper.paper,
     tasks.tasks,
+    improve.improve,
     inject.inject,
 ):
     app.command()(command)

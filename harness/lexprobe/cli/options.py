@@ -37,6 +37,9 @@ Out = Annotated[Path | None, Option(help="A folder for the results, each query's
 Vectors = Annotated[
     Path | None, Option(help="Static vectors in which the *-found methods find a second hyponym.")
 ]
+ExcludeTasks = Annotated[
+    list[str] | None, Option(metavar="TASK", help="Teach no term of this task as a hyponym. Repeatable.")
+]
 Submissions = Annotated[Path, Option(help="The folder of submissions.")]
 
 Layer = Annotated[

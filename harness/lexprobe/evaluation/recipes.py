@@ -26,7 +26,8 @@ def rebuild(submission: Submission, base: ModelSpec, options: Options, stack: Ex
         raise LexprobeError(f"{submission.name} has an inject recipe, so its model must be a transformer.")
     if not relations.is_file():
         raise LexprobeError(f"{submission.name} names the relations file {relations}, which is missing.")
-    identity = recipe_identity(base.revision, read_relations(relations), recipe)
+    pairs = read_relations(relations, strict=recipe.objective == "retrofit")
+    identity = recipe_identity(base.revision, pairs, recipe)
     key = digest(identity, TRAINER_VERSION, options.trust_code)
     home = _cache_home(f"{safe_name(Path(submission.label).name)}@{key}") if options.cache else None
     home = home or Path(stack.enter_context(TemporaryDirectory()))
@@ -38,7 +39,7 @@ def rebuild(submission: Submission, base: ModelSpec, options: Options, stack: Ex
             rmtree(model, ignore_errors=True)
             inject(
                 base.source,
-                relations,
+                pairs,
                 model,
                 recipe,
                 revision=base.revision,

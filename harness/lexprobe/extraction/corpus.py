@@ -10,12 +10,18 @@ from pathlib import Path
 from lexprobe import words
 from lexprobe.errors import LexprobeError
 from lexprobe.extraction.corpus_files import DEFAULT_COLUMN, READ_ERRORS, local_texts
+from lexprobe.files import digest
 from lexprobe.progress import progress
 
 _MARKUP = re.compile(r"</?(?:doc|br)\b[^<>]*>|formula_\d+")
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(:.+)?")
 _FILE_SUFFIXES = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".gz", ".xz", ".bz2", ".zst", ".zip")
 _ROWS_AT_ONCE = 1000
+_SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+|(?<=[。！？।؟])")
+_SAMPLED_PARAGRAPHS = 100_000
+_FEWEST_SENTENCES, _MOST_SENTENCES = 10, 20_000
+_SHORTEST_SENTENCE = 12
+"""In characters."""
 
 
 def tokenise(paragraph: str) -> list[str]:
@@ -57,6 +63,19 @@ def as_corpus(corpus: CorpusLike) -> Corpus:
     if isinstance(corpus, Corpus):
         return corpus
     return Corpus([corpus] if isinstance(corpus, str | Path) else corpus)
+
+
+def sample_sentences(corpus: CorpusLike) -> list[str]:
+    """Distinct sentences from the corpus's start, in an order that doesn't depend on theirs."""
+    paragraphs = islice(as_corpus(corpus).paragraphs(), _SAMPLED_PARAGRAPHS)
+    sentences = {each.strip() for paragraph in paragraphs for each in _SENTENCE_END.split(paragraph)}
+    sample = sorted((each for each in sentences if len(each) >= _SHORTEST_SENTENCE), key=digest)
+    if len(sample) < _FEWEST_SENTENCES:
+        raise LexprobeError(
+            f"the corpus has {len(sample)} different sentences, and needs {_FEWEST_SENTENCES}. "
+            "Give more text, or leave --corpus out."
+        )
+    return sample[:_MOST_SENTENCES]
 
 
 def _is_hub_id(source: str | Path) -> bool:

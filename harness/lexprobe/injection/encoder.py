@@ -2,7 +2,9 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, cast
 
@@ -12,22 +14,35 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import write_atomically
-from lexprobe.injection.packing import WHOLE_ONLY, fastest_forward, padded
+from lexprobe.injection.head import MaskedHead
+from lexprobe.injection.packing import WHOLE_ONLY, TokenIds, fastest_forward, padded
 from lexprobe.models.spec import ModelSpec
 from lexprobe.models.transformer.causal import CausalLM
 from lexprobe.models.transformer.checkpoints import Checkpoint, explaining_errors, read_checkpoint
 from lexprobe.models.transformer.devices import pick_device
 from lexprobe.models.transformer.layers import layer_stack
+from lexprobe.models.transformer.masked import MaskedLM
 from lexprobe.models.transformer.model import longest_input
 from lexprobe.models.transformer.soundness import CHECK_TEXTS
 from lexprobe.models.transformer.tokens import Tokens
+from lexprobe.protocols import Floats
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
+Encode = Callable[[Sequence[str]], Tensor]
+
+WORD_LAYER = 2 / 3
+"""How far up the layers `retrofit` trains a word's vector. Higher ones cost more, and gain nothing."""
+_LONGEST_SENTENCE = 48
+"""In tokens."""
+_WORDS_AT_ONCE = 1024
+
 
 class TrainableEncoder(ABC):
     reading: Literal["word", "sentence"]
+    head: MaskedHead | None = None
+    _first_layer: int | None = None
     _prefix = ""
 
     def __init__(
@@ -35,28 +50,53 @@ class TrainableEncoder(ABC):
     ) -> None:
         """`whole` is what is saved. `body` is its transformer, read at `layer` or else at its top."""
         # Without dropout a step is quicker, and a resumed run needs no random state.
-        self.whole, self.body = whole.eval(), body
-        self._tokens = Tokens(tokenizer, longest_input(body), causal=False)
+        self.whole, self.body, self.layer = whole.eval(), body, layer
+        self.tokens = Tokens(tokenizer, longest_input(body), causal=False)
         self._ids: dict[str, list[int]] = {}
         self._is_special: dict[str, list[int]] = {}
-        self._sample = self._tokens.encode(CHECK_TEXTS)["input_ids"]
-        self._forward = fastest_forward(body, layer, self._sample)
+        self._sample = self.tokens.encode(CHECK_TEXTS)["input_ids"]
+        self._forward_to = cache(partial(fastest_forward, body, sample=self._sample))
+        self._forward_to(layer)
 
     def prepare(self, words: Sequence[str]) -> set[str]:
         """Tokenise the words that will be encoded. Returns those that the model can't spell."""
         texts = [self._prefix + word for word in words]
-        encoded = self._tokens.encode(texts, return_special_tokens_mask=True)
+        encoded = self.tokens.encode(texts, return_special_tokens_mask=True)
         self._ids.update(zip(words, encoded["input_ids"], strict=True))
         self._is_special.update(zip(words, encoded["special_tokens_mask"], strict=True))
-        bare = self._tokens.encode(words, add_special_tokens=False)["input_ids"]
-        return {word for word, ids in zip(words, bare, strict=True) if set(ids) <= {self._tokens.unknown}}
+        bare = self.tokens.encode(words, add_special_tokens=False)["input_ids"]
+        return {word for word, ids in zip(words, bare, strict=True) if set(ids) <= {self.tokens.unknown}}
 
     def __call__(self, words: Sequence[str]) -> Tensor:
         """Vectors of length 1, in float32."""
-        device = self.body.device
+        return self._vectors(self.layer, words)
+
+    def first_vectors(self, words: Sequence[str]) -> Floats:
+        """Where retrofitting starts. An untuned transformer's first layer has about its best vectors."""
+        return encode_all(partial(self._vectors, self._first_layer), words).cpu().numpy()
+
+    def sentence_ids(self, sentences: Sequence[str]) -> tuple[list[list[int]], list[list[int]]]:
+        """Their ids, cut short if need be, and the positions that hold no special token."""
+        encoded = self.tokens.tokenizer(
+            [self._prefix + sentence for sentence in sentences],
+            truncation=True,
+            max_length=min(_LONGEST_SENTENCE, longest_input(self.body)),
+            return_special_tokens_mask=True,
+        )
+        masks = encoded["special_tokens_mask"]
+        return encoded["input_ids"], [
+            [at for at, special in enumerate(mask) if not special] for mask in masks
+        ]
+
+    def states(self, texts: TokenIds, layer: int | None = None) -> Tensor:
+        """By text and token, in float32, at `layer` or else at the top."""
+        forward, device = self._forward_to(layer), self.body.device
         with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
-            states = self._states(words)
-        return nn.functional.normalize(self._pool(states.float(), words))
+            return forward(texts).float()
+
+    @abstractmethod
+    def output_vectors(self, states: Tensor, texts: TokenIds) -> Tensor:
+        """What the model's users read from its top states: a row for each token, or for each sentence."""
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...
@@ -64,8 +104,9 @@ class TrainableEncoder(ABC):
     @abstractmethod
     def _pool(self, states: Tensor, words: Sequence[str]) -> Tensor: ...
 
-    def _states(self, words: Sequence[str]) -> Tensor:
-        return self._forward([self._ids[word] for word in words])
+    def _vectors(self, layer: int | None, words: Sequence[str]) -> Tensor:
+        states = self.states([self._ids[word] for word in words], layer)
+        return nn.functional.normalize(self._pool(states, words))
 
 
 class WordMeanEncoder(TrainableEncoder):
@@ -74,13 +115,20 @@ class WordMeanEncoder(TrainableEncoder):
     reading = "word"
 
     def __init__(self, checkpoint: Checkpoint, layer: int | None) -> None:
-        self._pretrained, self._layer = checkpoint.module, layer
+        self._pretrained = checkpoint.module
         body = cast(PreTrainedModel, checkpoint.module.base_model)
         super().__init__(checkpoint.module, body, checkpoint.tokenizer, layer)
+        if checkpoint.kind is MaskedLM:
+            self.head = MaskedHead(checkpoint.module, checkpoint.tokenizer.mask_token_id, self._sample[0])
+        if len(layer_stack(body)) > 1:
+            self._first_layer = 1
+
+    def output_vectors(self, states: Tensor, texts: TokenIds) -> Tensor:
+        return states[padded([[True] * len(ids) for ids in texts]).to(states.device)]
 
     def save(self, folder: Path) -> None:
         """With a head if it came with one. sentence-transformers reads the vector that was trained."""
-        tokenizer = self._tokens.tokenizer
+        tokenizer = self.tokens.tokenizer
         self._pretrained.save_pretrained(folder)
         tokenizer.save_pretrained(folder)
         # Weights of 0 keep the special tokens out of the mean.
@@ -102,12 +150,12 @@ class WordMeanEncoder(TrainableEncoder):
 
     def _layer_settings(self) -> dict[str, object]:
         """How sentence-transformers is to reach the trained layer."""
-        if self._layer is None:
+        if self.layer is None:
             return {"config_kwargs": {}}
         # A model that is cut short is quicker, but a final norm, as ModernBERT's, would change the vector.
         if not _has_final_norm(self.body, self._sample[0]):
-            return {"config_kwargs": {"num_hidden_layers": self._layer}}
-        output = {"method": "forward", "method_output_name": ["hidden_states", self._layer]}
+            return {"config_kwargs": {"num_hidden_layers": self.layer}}
+        output = {"method": "forward", "method_output_name": ["hidden_states", self.layer]}
         return {"modality_config": {"text": output}, "module_output_name": "token_embeddings"}
 
     def _pool(self, states: Tensor, words: Sequence[str]) -> Tensor:
@@ -137,7 +185,9 @@ class PooledEncoder(TrainableEncoder):
         with torch.no_grad():
             scored = model.encode(CHECK_TEXTS, convert_to_tensor=True, show_progress_bar=False)
             try:
-                trained = self._pool(self._states(CHECK_TEXTS), CHECK_TEXTS)
+                trained = self._pool(
+                    self._forward_to(None)([self._ids[text] for text in CHECK_TEXTS]), CHECK_TEXTS
+                )
             except KeyError as error:  # A module needs more than the last layer's states.
                 raise refusal from error
         if not torch.allclose(trained, scored, atol=1e-3):
@@ -147,8 +197,10 @@ class PooledEncoder(TrainableEncoder):
         self._model.save(str(folder), create_model_card=False)
 
     def _pool(self, states: Tensor, words: Sequence[str]) -> Tensor:
-        rows = [self._ids[word] for word in words]
-        ids, mask = padded(rows).to(states.device), padded([[1] * len(row) for row in rows]).to(states.device)
+        return self.output_vectors(states, [self._ids[word] for word in words])
+
+    def output_vectors(self, states: Tensor, texts: TokenIds) -> Tensor:
+        ids, mask = (padded(rows).to(states.device) for rows in (texts, [[1] * len(ids) for ids in texts]))
         features = {"token_embeddings": states, "input_ids": ids, "attention_mask": mask}
         features |= self._prompt_features
         for module in list(self._model)[1:]:
@@ -156,7 +208,10 @@ class PooledEncoder(TrainableEncoder):
         return features["sentence_embedding"][:, : self._model.truncate_dim]
 
 
-def load_encoder(spec: ModelSpec, train_layers: int | None = None) -> TrainableEncoder:
+def load_encoder(
+    spec: ModelSpec, train_layers: int | None = None, *, below_top: bool = False
+) -> TrainableEncoder:
+    """It is read at `train_layers`. Without that, at the top or, with `below_top`, at WORD_LAYER."""
     # On a processor, the fused attention kernel is the slower one for rows as short as ours.
     attention = "eager" if pick_device(spec.options.device).type == "cpu" else None
     with explaining_errors(spec.source):
@@ -172,7 +227,14 @@ def load_encoder(spec: ModelSpec, train_layers: int | None = None) -> TrainableE
             raise LexprobeError(f"{spec.source} is not an encoder. Give a masked LM or a sentence encoder.")
         if layer and layer > depth:
             raise LexprobeError(f"the model has {depth} layers, so --train-layers can't be {layer}.")
+        if below_top and not train_layers and len(layer_stack(found.module)) > 2:
+            layer = ceil(WORD_LAYER * depth)
         return WordMeanEncoder(found, layer)
+
+
+@torch.no_grad()
+def encode_all(encode: Encode, words: Sequence[str]) -> Tensor:
+    return torch.cat([encode(words[at : at + _WORDS_AT_ONCE]) for at in range(0, len(words), _WORDS_AT_ONCE)])
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -8,13 +8,12 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from lexprobe.injection.encoder import has_bfloat16
-from lexprobe.injection.ranking_loss import SCALE, Encode
+from lexprobe.injection.encoder import Encode, encode_all, has_bfloat16
+from lexprobe.injection.ranking_loss import SCALE
 from lexprobe.inputs.relations import Relation
 
 MOST_NEGATIVES = 32_768
 """Among more words than this, a step uses a sample of them, so that its cost has a bound."""
-_WORDS_AT_ONCE = 1024
 
 
 class GradedLoss(nn.Module):
@@ -29,13 +28,8 @@ class GradedLoss(nn.Module):
     def __init__(self, relations: Sequence[Relation], encode: Encode) -> None:
         super().__init__()
         self._words = sorted({word for pair in relations for word in (pair.word1, pair.word2)})
-        place = {word: index for index, word in enumerate(self._words)}
-        cells = np.array([(place[pair.word1], place[pair.word2]) for pair in relations]).T
-        scores = sparse.csr_array(([pair.score for pair in relations], cells), (len(place),) * 2, np.float32)
-        self._scores = scores.maximum(scores.T)
-        with torch.no_grad():
-            starts = range(0, len(place), _WORDS_AT_ONCE)
-            bank = torch.cat([encode(self._words[start : start + _WORDS_AT_ONCE]) for start in starts])
+        self._scores = score_matrix(relations, self._words)
+        bank = encode_all(encode, self._words)
         self.register_buffer("bank", bank.bfloat16() if has_bfloat16(bank.device) else bank)
 
     def epoch(self, random: Random, batch_size: int) -> list[tuple[list[int], int]]:
@@ -46,16 +40,31 @@ class GradedLoss(nn.Module):
 
     def loss(self, batch: tuple[list[int], int], encode: Encode) -> Tensor:
         rows, seed = batch
-        scores = self._scores[rows].tocoo()
         vectors = encode([self._words[row] for row in rows]).to(self.bank.dtype)
         self.bank[rows] = vectors.detach()
-        columns, bank = np.arange(len(self._words)), self.bank
-        if len(columns) > MOST_NEGATIVES:
-            sample = np.random.default_rng(seed).choice(columns, MOST_NEGATIVES, replace=False)
-            columns = np.unique(np.concatenate([sample, rows, scores.col]))
-            bank = bank[columns]
-        logits = (SCALE * vectors @ bank.T).float()
-        logits[np.arange(len(rows)), columns.searchsorted(rows)] = -torch.inf
-        shares = torch.from_numpy(scores.data / scores.sum(axis=1)[scores.row]).to(logits.device)
-        partners = logits.log_softmax(1)[scores.row, columns.searchsorted(scores.col)]
-        return -(shares * partners).sum() / len(rows)
+        return graded_cross_entropy(vectors, rows, self._scores, self.bank, seed)
+
+
+def score_matrix(relations: Sequence[Relation], words: Sequence[str]) -> sparse.csr_array:
+    """By word and partner, in both directions. A pair with no score has 1."""
+    place = {word: index for index, word in enumerate(words)}
+    cells = [place[pair.word1] for pair in relations], [place[pair.word2] for pair in relations]
+    scores = sparse.csr_array(([pair.score or 1 for pair in relations], cells), (len(words),) * 2, np.float32)
+    return scores.maximum(scores.T)
+
+
+def graded_cross_entropy(
+    vectors: Tensor, rows: list[int], all_scores: sparse.csr_array, bank: Tensor, seed: int
+) -> Tensor:
+    """`vectors` are those of the words in `rows`. A word is no negative of its own."""
+    scores, columns = all_scores[rows].tocoo(), np.arange(len(bank))
+    if len(columns) > MOST_NEGATIVES:
+        sample = np.random.default_rng(seed).choice(columns, MOST_NEGATIVES, replace=False)
+        columns = np.unique(np.concatenate([sample, rows, scores.col]))
+        bank = bank[columns]
+    logits = (SCALE * vectors @ bank.T).float()
+    paired = np.flatnonzero(all_scores.diagonal()[rows] == 0)
+    logits[paired, columns.searchsorted(rows)[paired]] = -torch.inf
+    shares = torch.from_numpy(scores.data / scores.sum(axis=1)[scores.row]).to(logits.device)
+    partners = logits.log_softmax(1)[scores.row, columns.searchsorted(scores.col)]
+    return -(shares * partners).sum() / len(rows)

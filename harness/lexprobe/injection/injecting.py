@@ -4,55 +4,66 @@ import glob
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, assert_never
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import digest, drafting, file_digest, write_atomically
-from lexprobe.inputs.relations import Relation, read_relations, write_relations
+from lexprobe.injection.sentences import Sentences
+from lexprobe.inputs.relations import Relation, write_relations
 from lexprobe.models.loading import load, locate
 from lexprobe.models.spec import ModelSpec
 from lexprobe.options import Options
 from lexprobe.progress import notice
-from lexprobe.records import INJECTION_FILE, Recipe
+from lexprobe.records import INJECTION_FILE, Cost, Recipe
+from lexprobe.scoring.task import check_prompt
+from lexprobe.submissions.submission import injection_record
 
 if TYPE_CHECKING:
     from lexprobe.injection.encoder import TrainableEncoder
 
 TRAINER_VERSION = 2
 """Raise it when a recipe would give other weights, so that older weights and checkpoints aren't reused."""
+_ADVICE = "Choose another --out, or remove it."
 
 
-def recipe_identity(base_revision: str | None, pairs: Sequence[Relation], recipe: Recipe) -> str:
+def recipe_identity(
+    base_revision: str | None, pairs: Sequence[Relation], recipe: Recipe, corpus: Sequence[str] = ()
+) -> str:
     """All that decides the weights, apart from the trainer's version."""
-    rows = [(pair.word1, pair.word2, pair.score) for pair in _trained_pairs(pairs, recipe)]
-    return digest(base_revision, rows, recipe.model_dump(exclude={"relations"}))
+    pairs = _trained_pairs(pairs, recipe)
+    rows = [(pair.word1, pair.word2, pair.score) for pair in pairs]
+    if recipe.objective == "retrofit":
+        return digest(base_revision, rows, recipe.settings, [pair.kind for pair in pairs], corpus)
+    return digest(base_revision, rows, recipe.settings)
 
 
 def inject(
     base: str,
-    relations: Path,
+    pairs: Sequence[Relation],
     out: Path,
     recipe: Recipe,
     *,
+    corpus: Sequence[str] = (),
     revision: str | None = None,
     device: str | None = None,
-    columns: Sequence[str] | None = None,
     trust_code: bool = False,
 ) -> None:
-    """Train `base`, a Hub id or a folder, on the pairs in `relations`, and save it as the folder `out`.
+    """Train `base`, a Hub id or a folder, on `pairs`, and save it as the folder `out`.
 
-    `out` appears only once it is whole. Until then the same call resumes from a checkpoint beside it.
+    `corpus` is sentences in random order. `out` appears only once it is whole. Until then the same call
+    resumes from a checkpoint beside it.
     """
-    pairs = read_relations(Path(relations), columns)
+    check_recipe(recipe)
     if recipe.objective == "graded" and not all(pair.score and pair.score > 0 for pair in pairs):
-        raise LexprobeError(f"the graded objective needs a score above 0 in every row of {relations}.")
-    pairs = _trained_pairs(pairs, recipe)
+        raise LexprobeError(f"the graded objective needs a score above 0 in every row of {recipe.relations}.")
     spec = locate(str(base), Path(), revision)
     if spec.origin not in ("hub", "folder"):
         raise LexprobeError(f"{base} can't be trained. Give a transformer: a Hub id or a checkpoint folder.")
     spec = replace(spec, options=Options(device=device, trust_code=trust_code))
-    identity = recipe_identity(spec.revision, pairs, recipe)
+    identity = recipe_identity(spec.revision, pairs, recipe, corpus)
+    pairs = _trained_pairs(pairs, recipe)
     out = Path(out).resolve()
     if _is_built(out, identity):
         notice(f"{out} already holds this model.")
@@ -60,7 +71,8 @@ def inject(
     checkpoint = out.with_name(f".{out.name}.{identity}.{TRAINER_VERSION}.checkpoint")
     # Entered before training, so that a place which can't be written to costs no time.
     with drafting(out) as draft:
-        encoder = _trained(spec, pairs, relations, recipe, checkpoint)
+        encoder, layer, cost = _trained(spec, pairs, Sentences.of(corpus), recipe, checkpoint)
+        notice(str(cost))
         encoder.save(draft)
         write_relations(draft / "relations.tsv", pairs)
         files = sorted(path for path in draft.rglob("*") if path.is_file())
@@ -68,7 +80,9 @@ def inject(
             "reading": encoder.reading,
             "identity": identity,
             "base": spec.revision,
-            "settings": recipe.model_dump(exclude={"relations"}),
+            "settings": recipe.settings,
+            "layer": layer,
+            "cost": cost.model_dump(),
             "trainer": TRAINER_VERSION,
             "files": {path.relative_to(draft).as_posix(): file_digest(path) for path in files},
         }
@@ -81,47 +95,80 @@ def inject(
         leftover.unlink(missing_ok=True)
 
 
+def check_recipe(recipe: Recipe) -> None:
+    if recipe.objective == "retrofit" and recipe.embedding_learning_rate:
+        raise LexprobeError("the token embeddings are trained only by --objective lexfit or graded. Add one.")
+    if recipe.objective != "retrofit" and (recipe.replay or recipe.templates):
+        raise LexprobeError(f"--replay and --template go with --objective retrofit, not {recipe.objective}.")
+    for template in recipe.templates or ():
+        check_prompt(template)
+
+
 def _trained_pairs(pairs: Sequence[Relation], recipe: Recipe) -> list[Relation]:
-    """The graded loss has no use for a word paired with itself: that cosine is 1 whatever the weights."""
-    return [pair for pair in pairs if recipe.objective != "graded" or pair.word1 != pair.word2]
+    """`lexfit` and `graded` know one relation, and take each pair once, with its highest score."""
+    if recipe.objective == "retrofit":
+        return list(pairs)
+    best = {
+        (p.word1, p.word2): p.score for p in sorted(pairs, key=lambda p: -inf if p.score is None else p.score)
+    }
+    # The graded loss has no use for a word paired with itself: that cosine is 1 whatever the weights.
+    return [Relation(a, b, best[a, b]) for a, b in sorted(best) if recipe.objective != "graded" or a != b]
 
 
 def _trained(
-    spec: ModelSpec, pairs: Sequence[Relation], relations: Path, recipe: Recipe, checkpoint: Path
-) -> "TrainableEncoder":
+    spec: ModelSpec, pairs: Sequence[Relation], sentences: Sentences, recipe: Recipe, checkpoint: Path
+) -> tuple["TrainableEncoder", int | None, Cost]:
+    """The encoder, the layer at which it is now to be read, if any, and the cost."""
     from lexprobe.injection.encoder import load_encoder
-    from lexprobe.injection.graded_loss import GradedLoss
-    from lexprobe.injection.ranking_loss import RankingLoss
-    from lexprobe.injection.training import train
+    from lexprobe.injection.fine_tuning import fine_tune
+    from lexprobe.injection.replay import CostMeter
+    from lexprobe.injection.retrofit import retrofit
     from lexprobe.models.transformer.devices import pick_device
 
     if recipe.embedding_learning_rate and pick_device(spec.options.device).type == "mps":
         # SparseAdam needs sparse_mask, for which torch 2.9 has no MPS kernel.
         notice("Token embeddings can't be trained on MPS, so this runs on the processor.")
         spec = replace(spec, options=replace(spec.options, device="cpu"))
-    encoder = load_encoder(spec, recipe.train_layers)
-    usable = _spellable(pairs, encoder, relations)
+    encoder = load_encoder(spec, recipe.train_layers, below_top=recipe.objective == "retrofit")
+    usable = _spellable(pairs, encoder, recipe.relations)
+    meter = CostMeter(encoder, sentences.held_out)
     match recipe.objective:
-        case "lexfit":
-            train(encoder, RankingLoss(usable), recipe, checkpoint)
-        case "graded":
-            train(encoder, GradedLoss(usable, encoder), recipe, checkpoint)
+        case "retrofit":
+            layer = retrofit(encoder, _with_usable_scores(usable), sentences.replayed, recipe, checkpoint)
+        case "lexfit" | "graded":
+            layer = None
+            fine_tune(encoder, usable, recipe, checkpoint)
         case unhandled:
             assert_never(unhandled)
-    return encoder
+    return encoder, layer, meter.cost()
+
+
+def _with_usable_scores(pairs: Sequence[Relation]) -> Sequence[Relation]:
+    if all(pair.score is None or pair.score > 0 for pair in pairs):
+        return pairs
+    notice("Some scores are not above 0, so they can't be shares, and every pair counts the same.")
+    return [replace(pair, score=None) for pair in pairs]
+
+
+def check_free(out: Path) -> None:
+    """Before long work, refuse an `out` that can't be written to, or that holds no injected model."""
+    if not (_is_empty(out) or injection_record(out)):
+        raise LexprobeError(f"{out} exists and isn't this model. {_ADVICE}")
+    with drafting(out.resolve()):
+        pass
+
+
+def _is_empty(out: Path) -> bool:
+    return not out.exists() or (out.is_dir() and not any(out.iterdir()))
 
 
 def _is_built(out: Path, identity: str) -> bool:
     """Whether `out` is this very model, undamaged. Anything else that is there is refused, never replaced."""
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+    if _is_empty(out):
         return False
-    try:
-        record = dict(json.loads((out / INJECTION_FILE).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        record = {}
-    advice = "Choose another --out, or remove it."
+    record = injection_record(out)
     if record.get("identity") != identity:
-        raise LexprobeError(f"{out} exists and isn't this model. {advice}")
+        raise LexprobeError(f"{out} exists and isn't this model. {_ADVICE}")
     if record.get("trainer") != TRAINER_VERSION:
         # It may have no checksums, so loading it is the only check.
         load(ModelSpec("folder", str(out)))
@@ -129,11 +176,11 @@ def _is_built(out: Path, identity: str) -> bool:
         return True
     for name, checksum in record["files"].items():
         if not (out / name).is_file() or file_digest(out / name) != checksum:
-            raise LexprobeError(f"in {out}, {name} has since been changed or damaged. {advice}")
+            raise LexprobeError(f"in {out}, {name} has since been changed or damaged. {_ADVICE}")
     return True
 
 
-def _spellable(pairs: Sequence[Relation], encoder: "TrainableEncoder", path: Path) -> list[Relation]:
+def _spellable(pairs: Sequence[Relation], encoder: "TrainableEncoder", path: str) -> list[Relation]:
     words = sorted({word for pair in pairs for word in (pair.word1, pair.word2)})
     unknown = encoder.prepare(words) if words else set()
     usable = [pair for pair in pairs if not unknown & {pair.word1, pair.word2}]

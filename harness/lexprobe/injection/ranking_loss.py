@@ -1,16 +1,16 @@
 """LexFit's objective: each word must pick its partner from among the batch's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from random import Random
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from lexprobe.injection.encoder import Encode
 from lexprobe.inputs.relations import Relation
 
-Encode = Callable[[Sequence[str]], Tensor]
 Pair = tuple[str, str]
 
 SCALE = 20.0

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from lexprobe.errors import unknown
 from lexprobe.files import write_atomically
 from lexprobe.inputs.cells import Row, Sheet, escape
 from lexprobe.inputs.headers import column_names, find_table, header_key, table_with_header
@@ -52,6 +53,8 @@ def read_relations(
     A row that names no relation is of `kind`, or else as word2's header says, such as `parent`.
     With `strict`, rows of another relation, such as antonyms, are refused unless all are of it.
     """
+    if kind and kind not in _NAMES:
+        raise unknown("relation", kind, _NAMES)
     path = Path(path)
     sheets = read_sheets(path)
     names = column_names(path, columns or _word_headers(path, sheets), _WORDS, _OPTIONAL)

@@ -1,11 +1,13 @@
 """A submission: a model with a name and the settings that it is scored with. Nothing is loaded here."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -52,7 +54,8 @@ class Submission:
             short = path.resolve().stem if path.is_file() else path.resolve().name
         else:
             short = path.name
-        return cls(safe_name(short.rpartition(":")[2]), SubmissionConfig(model=str(name)))
+        config = SubmissionConfig(model=str(name), layer=injection_record(path).get("layer"))
+        return cls(safe_name(short.rpartition(":")[2]), config)
 
     def changed(self, **fields: object) -> "Submission":
         """With those of `fields` that are not None. A path among them is relative to the working folder."""
@@ -127,6 +130,14 @@ def submission_folders(root: Path = Path("submissions")) -> list[Path]:
 
 def read_config(folder: Path) -> SubmissionConfig:
     return read_yaml(folder / FILE_NAME, SubmissionConfig)
+
+
+def injection_record(folder: Path) -> dict[str, Any]:
+    """What `inject` wrote of how the folder's model was trained. Empty for any other folder."""
+    try:
+        return dict(json.loads((folder / INJECTION_FILE).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def safe_name(text: str) -> str:

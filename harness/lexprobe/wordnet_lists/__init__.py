@@ -5,5 +5,5 @@ from pathlib import Path
 from typing import Literal
 
 
-def wordnet_list(name: Literal["adjectives", "nouns", "sentences"]) -> list[str]:
+def wordnet_list(name: Literal["adjectives", "names", "nouns", "sentences"]) -> list[str]:
     return lzma.decompress(Path(__file__).with_name(f"{name}.txt.xz").read_bytes()).decode().splitlines()

@@ -1,0 +1,1 @@
+"""The parts of `improve` that lie between extraction, injection and comparison."""

@@ -1,0 +1,53 @@
+"""Teaching an encoder each word's neighbours, against vectors that are retrofitted to the table.
+
+Retrofitting (Faruqui et al. 2015) moves each word's vector towards its partners'. Those targets are made
+once and stay fixed, so every step has all the table's words as negatives and none of them is stale.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from lexprobe.injection.encoder import TrainableEncoder
+from lexprobe.injection.graded_loss import graded_cross_entropy, score_matrix
+from lexprobe.inputs.relations import Relation
+from lexprobe.methods.whitening import whitened
+from lexprobe.protocols import Floats
+
+_ROUNDS = 10
+_KEPT = 0.05
+"""The weight of a word's own first vector in each round."""
+_WHITENING = 0.5
+
+
+class NeighbourLoss:
+    def __init__(
+        self, relations: Sequence[Relation], anchors: Sequence[str], encoder: TrainableEncoder
+    ) -> None:
+        """`anchors` are words with no partner, which learn their own first vectors."""
+        self._encoder = encoder
+        self.words = sorted({*anchors, *(word for pair in relations for word in (pair.word1, pair.word2))})
+        scores = score_matrix([pair for pair in relations if pair.word1 != pair.word2], self.words)
+        self._scores = (scores + sparse.diags_array((scores.sum(axis=1) == 0).astype(np.float32))).tocsr()
+        targets = retrofitted(encoder.first_vectors(self.words), self._scores)
+        self._targets = torch.from_numpy(targets).to(encoder.body.device)
+
+    def loss(self, rows: list[int], seed: int) -> Tensor:
+        vectors = self._encoder([self.words[row] for row in rows])
+        return graded_cross_entropy(vectors, rows, self._scores, self._targets, seed)
+
+
+def retrofitted(vectors: Floats, scores: sparse.csr_array) -> Floats:
+    """Each round mixes a word's vector with its partners'."""
+    links = scores.sqrt()
+    # Without a link to itself, the two words of a lone pair would only swap places.
+    links = links + sparse.diags_array(links.max(axis=1).toarray().ravel())
+    scale = sparse.diags_array(links.sum(axis=1) ** -0.5)
+    links = scale @ links @ scale
+    first = mixed = whitened(vectors, _WHITENING)
+    for _ in range(_ROUNDS):
+        mixed = _KEPT * first + (1 - _KEPT) * (links @ mixed)
+    return whitened(mixed, _WHITENING)
