@@ -75,7 +75,7 @@ class Recipe(Record):
     def settings(self) -> dict[str, JsonValue]:
         """The fields that bear on the weights."""
         unused = set() if self.objective == "retrofit" else {"replay", "templates"}
-        return self.model_dump(mode="json", exclude={"relations", *unused})
+        return self.model_dump(exclude={"relations", *unused})
 
 
 class Cost(Record):

@@ -57,7 +57,8 @@ class HypernymLoss:
         """
         head = self._encoder.head
         assert head
-        texts, places, targets = [], [], []
+        texts, targets = [], []
+        places: list[tuple[int, int]] = []
         for text, term in enumerate(terms):
             answers = self._answers[term]
             [drawn] = random.choices(list(answers), list(answers.values()))

@@ -21,6 +21,8 @@ _ROUNDS = 10
 _KEPT = 0.05
 """The weight of a word's own first vector in each round."""
 _WHITENING = 0.5
+_DISTANCE_WEIGHT = 10_000
+"""Divided by the number of words. Among few a word finds its partner at once, and only distance moves it."""
 
 
 class NeighbourLoss:
@@ -37,7 +39,9 @@ class NeighbourLoss:
 
     def loss(self, rows: list[int], seed: int) -> Tensor:
         vectors = self._encoder([self.words[row] for row in rows])
-        return graded_cross_entropy(vectors, rows, self._scores, self._targets, seed)
+        distance = 1 - (vectors * self._targets[rows]).sum(dim=1).mean()
+        ranking = graded_cross_entropy(vectors, rows, self._scores, self._targets, seed)
+        return ranking + _DISTANCE_WEIGHT / len(self.words) * distance
 
 
 def retrofitted(vectors: Floats, scores: sparse.csr_array) -> Floats:

@@ -31,7 +31,7 @@ FEWEST_STEPS = 60
 HYPONYMS_PER_STEP = 20
 SENTENCES_PER_STEP = 10
 HYPERNYM_WEIGHT = 0.5
-FEWEST_WORDS = 1024
+FEWEST_WORDS = 512
 """A table with fewer is filled out with anchors, so that its words keep their places among all others."""
 
 _BETAS = (0.9, 0.98)

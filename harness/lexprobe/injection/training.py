@@ -40,7 +40,7 @@ def train(
             loss = loss_of(batches[step])
             if not loss.isfinite():
                 raise LexprobeError(f"training diverged at step {step + 1}. Lower --learning-rate.")
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             for optimiser in optimisers:
                 [group] = optimiser.param_groups
                 if largest_gradient:

@@ -65,7 +65,9 @@ def read_relations(
     default = kind or _KINDS.get(table.key(table.word_columns[1]), "neighbour")
     kinds = {name: _KINDS.get(header_key(name), default) for name in {cells[-1] for _, cells in rows}}
     scores = read_numbers(path, {line: score for line, (_, _, score, _) in rows if score})
-    report(path, [(line, "the score cell is empty.") for line, _ in rows if scores and line not in scores])
+    scored = {kinds[cells[-1]] for line, cells in rows if line in scores}
+    unscored = [line for line, cells in rows if line not in scores and kinds[cells[-1]] in scored]
+    report(path, [(line, "the score cell is empty.") for line in unscored])
     lines: dict[tuple[RelationKind, str, str], int] = {}
     repeated: list[Finding] = []
     for line, (word1, word2, _, name) in rows:
