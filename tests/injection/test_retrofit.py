@@ -83,6 +83,15 @@ def test_replay_keeps_a_masked_lms_predictions(checkpoint, table, tmp_path):
     assert kept < free / 2
 
 
+def test_updates_that_raise_perplexity_are_scaled_down(checkpoint, table, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("lexprobe.injection.replay._FEWEST_TO_JUDGE", 1)
+    monkeypatch.setattr(retrofit, "replay_loss", lambda *_: torch.zeros(()))
+    free = record(lexprobe.inject(checkpoint(), table, tmp_path / "free", replay=1))["cost"]
+    assert free["after"] > 1.04 * free["before"] and "scaled down" not in capsys.readouterr().err
+    cost = record(lexprobe.inject(checkpoint(), table, tmp_path / "out"))["cost"]
+    assert cost["after"] <= 1.04 * cost["before"] and "scaled down" in capsys.readouterr().err
+
+
 def test_a_sentence_encoder_keeps_its_sentence_vectors(checkpoint, table, tmp_path):
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import Pooling, Transformer

@@ -45,6 +45,11 @@ class Adapters(nn.Module):
             self._switch(on=True)
 
     @torch.no_grad()
+    def scale(self, factor: float) -> None:
+        for update in self._updates.values():
+            update.up *= factor
+
+    @torch.no_grad()
     def merge(self) -> None:
         """Add the updates to the weights, so that the model is saved and run as its base was."""
         for hook in self._hooks:

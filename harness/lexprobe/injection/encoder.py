@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 
 Encode = Callable[[Sequence[str]], Tensor]
 
-WORD_LAYER = 2 / 3
-"""How far up the layers `retrofit` trains a word's vector. Higher ones cost more, and gain nothing."""
+_LOWEST_LAYER = 2
+"""One layer alone has too little room to learn in."""
 _LONGEST_SENTENCE = 48
 """In tokens."""
 _WORDS_AT_ONCE = 1024
@@ -208,10 +208,8 @@ class PooledEncoder(TrainableEncoder):
         return features["sentence_embedding"][:, : self._model.truncate_dim]
 
 
-def load_encoder(
-    spec: ModelSpec, train_layers: int | None = None, *, below_top: bool = False
-) -> TrainableEncoder:
-    """It is read at `train_layers`. Without that, at the top or, with `below_top`, at WORD_LAYER."""
+def load_encoder(spec: ModelSpec, train_layers: int | None = None, height: float = 1) -> TrainableEncoder:
+    """It is read at `train_layers`. Without that, at `height`, a share of its layers, if it can be."""
     # On a processor, the fused attention kernel is the slower one for rows as short as ours.
     attention = "eager" if pick_device(spec.options.device).type == "cpu" else None
     with explaining_errors(spec.source):
@@ -227,8 +225,8 @@ def load_encoder(
             raise LexprobeError(f"{spec.source} is not an encoder. Give a masked LM or a sentence encoder.")
         if layer and layer > depth:
             raise LexprobeError(f"the model has {depth} layers, so --train-layers can't be {layer}.")
-        if below_top and not train_layers and len(layer_stack(found.module)) > 2:
-            layer = ceil(WORD_LAYER * depth)
+        if height < 1 and not train_layers and len(layer_stack(found.module)) > _LOWEST_LAYER:
+            layer = max(_LOWEST_LAYER, ceil(height * depth))
         return WordMeanEncoder(found, layer)
 
 

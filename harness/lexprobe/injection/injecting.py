@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, assert_never
+from typing import TYPE_CHECKING
 
 from lexprobe.errors import LexprobeError
 from lexprobe.files import digest, drafting, file_digest, write_atomically
@@ -122,25 +122,24 @@ def _trained(
     from lexprobe.injection.encoder import load_encoder
     from lexprobe.injection.fine_tuning import fine_tune
     from lexprobe.injection.replay import CostMeter
-    from lexprobe.injection.retrofit import retrofit
+    from lexprobe.injection.retrofit import retrofit, trains_vectors, word_height
     from lexprobe.models.transformer.devices import pick_device
 
     if recipe.embedding_learning_rate and pick_device(spec.options.device).type == "mps":
         # SparseAdam needs sparse_mask, for which torch 2.9 has no MPS kernel.
         notice("Token embeddings can't be trained on MPS, so this runs on the processor.")
         spec = replace(spec, options=replace(spec.options, device="cpu"))
-    encoder = load_encoder(spec, recipe.train_layers, below_top=recipe.objective == "retrofit")
+    height = word_height(pairs) if recipe.objective == "retrofit" else 1
+    encoder = load_encoder(spec, recipe.train_layers, height)
     usable = _spellable(pairs, encoder, recipe.relations)
     meter = CostMeter(encoder, sentences.held_out)
-    match recipe.objective:
-        case "retrofit":
-            layer = retrofit(encoder, _with_usable_scores(usable), sentences.replayed, recipe, checkpoint)
-        case "lexfit" | "graded":
-            layer = None
-            fine_tune(encoder, usable, recipe, checkpoint)
-        case unhandled:
-            assert_never(unhandled)
-    return encoder, layer, meter.cost()
+    if recipe.objective != "retrofit":
+        fine_tune(encoder, usable, recipe, checkpoint)
+        return encoder, None, meter.cost()
+    cost = retrofit(encoder, _with_usable_scores(usable), sentences.replayed, meter, recipe, checkpoint)
+    if encoder.reading == "sentence" or not any(trains_vectors(encoder, pair) for pair in usable):
+        return encoder, None, cost
+    return encoder, encoder.layer or encoder.body.config.get_text_config().num_hidden_layers, cost
 
 
 def _with_usable_scores(pairs: Sequence[Relation]) -> Sequence[Relation]:

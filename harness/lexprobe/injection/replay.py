@@ -10,13 +10,19 @@ from torch.nn.functional import cosine_similarity, cross_entropy, kl_div
 
 from lexprobe.injection.adapters import Adapters
 from lexprobe.injection.encoder import TrainableEncoder
+from lexprobe.progress import notice
 from lexprobe.records import Cost
 
 PREDICTIONS_WEIGHT = 3
-VECTORS_WEIGHT = 10
+VECTORS_WEIGHT = 8
+LARGEST_RISE = 0.04
+"""In perplexity. Above it, the updates are scaled down."""
 
 _MASKED_SHARE = 0.15
 _SENTENCES_AT_ONCE = 32
+_SCALING, _MOST_SCALINGS = 0.8, 6
+_FEWEST_TO_JUDGE = 100
+"""On fewer sentences a rise may well be chance."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,9 @@ def replay_loss(encoder: TrainableEncoder, adapters: Adapters, texts: MaskedText
     with adapters.switched_off():
         frozen_vectors, frozen_log_probs = _outputs(encoder, texts)
     vectors, log_probs = _outputs(encoder, texts)
-    loss = VECTORS_WEIGHT * (1 - cosine_similarity(vectors, frozen_vectors).mean())
+    # RoBERTa's states are all alike but for a small part, which a plain cosine would not guard.
+    centre = frozen_vectors.mean(dim=0)
+    loss = VECTORS_WEIGHT * (1 - cosine_similarity(vectors - centre, frozen_vectors - centre).mean())
     if log_probs is None or frozen_log_probs is None:
         return loss
     return loss + PREDICTIONS_WEIGHT * kl_div(
@@ -86,6 +94,19 @@ class CostMeter:
                 hidden = torch.tensor(texts.hidden, dtype=torch.long, device=log_probs.device)
                 measured.append(cross_entropy(log_probs, hidden, reduction="none"))
         return torch.cat(measured)
+
+
+def scale_down_if_harmful(adapters: Adapters, meter: CostMeter) -> Cost:
+    """Move the model back towards its base until its perplexity is near the base's. Returns the final cost."""
+    cost = meter.cost()
+    for _ in range(_MOST_SCALINGS):
+        is_judged = cost.measure == "perplexity" and cost.sentences >= _FEWEST_TO_JUDGE
+        if not is_judged or cost.after <= (1 + LARGEST_RISE) * cost.before:
+            break
+        notice(f"Perplexity rose by {cost.after / cost.before - 1:.1%}, so the updates are scaled down.")
+        adapters.scale(_SCALING)
+        cost = meter.cost()
+    return cost
 
 
 def _outputs(encoder: TrainableEncoder, texts: MaskedTexts) -> tuple[Tensor, Tensor | None]:

@@ -16,11 +16,11 @@ from lexprobe.injection.adapters import Adapters
 from lexprobe.injection.encoder import TrainableEncoder
 from lexprobe.injection.hypernym_loss import HypernymLoss
 from lexprobe.injection.neighbour_loss import NeighbourLoss
-from lexprobe.injection.replay import MaskedTexts, replay_loss
+from lexprobe.injection.replay import CostMeter, MaskedTexts, replay_loss, scale_down_if_harmful
 from lexprobe.injection.training import train
 from lexprobe.inputs.relations import Relation
 from lexprobe.models.transformer.layers import layer_stack
-from lexprobe.records import Recipe
+from lexprobe.records import Cost, Recipe
 from lexprobe.words import is_word, lower, tokenise
 
 T = TypeVar("T")
@@ -33,7 +33,9 @@ SENTENCES_PER_STEP = 10
 HYPERNYM_WEIGHT = 0.5
 FEWEST_WORDS = 512
 """A table with fewer is filled out with anchors, so that its words keep their places among all others."""
+HIGHEST = 2 / 3
 
+_WORDS_FOR_HIGHEST = 8000
 _BETAS = (0.9, 0.98)
 _LARGEST_GRADIENT = 1.0
 
@@ -46,17 +48,25 @@ class Step:
     seed: int
 
 
+def word_height(relations: Sequence[Relation]) -> float:
+    """How far up the layers a word's vector is trained, as a share of them.
+
+    High layers end up best, but they start worst, and it takes thousands of words to tune them.
+    """
+    words = {word for each in relations if each.kind == "neighbour" for word in each.upwards}
+    return HIGHEST * min(1, len(words) / _WORDS_FOR_HIGHEST)
+
+
 def retrofit(
     encoder: TrainableEncoder,
     relations: Sequence[Relation],
     sentences: Sequence[str],
+    meter: CostMeter,
     recipe: Recipe,
     checkpoint: Path,
-) -> int | None:
-    """Returns the layer at which word vectors were trained, if they were and the model has a choice."""
-    # A model without a masked-LM head is asked for hypernyms by cosine, so it learns them as neighbours.
-    for_head = [each for each in relations if encoder.head and each.kind != "neighbour"]
-    for_vectors = [each for each in relations if not encoder.head or each.kind == "neighbour"]
+) -> Cost:
+    for_head = [each for each in relations if not trains_vectors(encoder, each)]
+    for_vectors = [each for each in relations if trains_vectors(encoder, each)]
     encoder.whole.requires_grad_(False)
     hypernyms = HypernymLoss(for_head, encoder, recipe.templates)
     neighbours = (
@@ -82,10 +92,14 @@ def retrofit(
     steps = plan_steps(len(neighbours.words) if neighbours else 0, hypernyms.terms, sentences, recipe)
     optimiser = AdamW(adapters.parameters(), recipe.learning_rate, _BETAS, weight_decay=0, fused=True)
     train(steps, loss, [adapters], [optimiser], checkpoint, _LARGEST_GRADIENT)
+    cost = scale_down_if_harmful(adapters, meter) if recipe.replay is None else meter.cost()
     adapters.merge()
-    if not neighbours or encoder.reading == "sentence":
-        return None
-    return encoder.layer or int(encoder.body.config.get_text_config().num_hidden_layers)
+    return cost
+
+
+def trains_vectors(encoder: TrainableEncoder, relation: Relation) -> bool:
+    """A model without a masked-LM head is asked for hypernyms by cosine, so it learns them as neighbours."""
+    return relation.kind == "neighbour" or encoder.head is None
 
 
 def plan_steps(words: int, hyponyms: Sequence[str], sentences: Sequence[str], recipe: Recipe) -> list[Step]:
