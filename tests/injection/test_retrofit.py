@@ -16,6 +16,7 @@ from lexprobe.injection.graded_loss import score_matrix
 from lexprobe.injection.hypernym_loss import TEMPLATES, HypernymLoss
 from lexprobe.injection.injecting import recipe_identity
 from lexprobe.injection.neighbour_loss import retrofitted
+from lexprobe.injection.replay import CostMeter
 from lexprobe.injection.sentences import Sentences
 from lexprobe.inputs.relations import Relation, read_relations
 from lexprobe.methods import substitutes
@@ -85,7 +86,12 @@ def test_replay_keeps_a_masked_lms_predictions(checkpoint, table, tmp_path):
 
 def test_updates_that_raise_perplexity_are_scaled_down(checkpoint, table, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("lexprobe.injection.replay._FEWEST_TO_JUDGE", 1)
+    # A random model's perplexity may fall by chance, so here any change at all counts as a rise.
     monkeypatch.setattr(retrofit, "replay_loss", lambda *_: torch.zeros(()))
+    measure = CostMeter._measure
+    monkeypatch.setattr(
+        CostMeter, "_measure", lambda m: (measure(m) - vars(m).setdefault("first", measure(m))).abs() / 10
+    )
     free = record(lexprobe.inject(checkpoint(), table, tmp_path / "free", replay=1))["cost"]
     assert free["after"] > 1.04 * free["before"] and "scaled down" not in capsys.readouterr().err
     cost = record(lexprobe.inject(checkpoint(), table, tmp_path / "out"))["cost"]

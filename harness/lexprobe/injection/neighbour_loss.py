@@ -17,12 +17,15 @@ from lexprobe.inputs.relations import Relation
 from lexprobe.methods.whitening import whitened
 from lexprobe.protocols import Floats
 
+FEWEST_WORDS = 512
+"""A table with fewer is filled out with anchors, so that its words keep their places among all others."""
+
 _ROUNDS = 10
 _KEPT = 0.05
 """The weight of a word's own first vector in each round."""
 _WHITENING = 0.5
-_DISTANCE_WEIGHT = 10_000
-"""Divided by the number of words. Among few a word finds its partner at once, and only distance moves it."""
+_DISTANCE_WEIGHT = 20
+"""It falls as a table grows. Among few words each finds its partner at once, and only distance moves it."""
 
 
 class NeighbourLoss:
@@ -41,7 +44,7 @@ class NeighbourLoss:
         vectors = self._encoder([self.words[row] for row in rows])
         distance = 1 - (vectors * self._targets[rows]).sum(dim=1).mean()
         ranking = graded_cross_entropy(vectors, rows, self._scores, self._targets, seed)
-        return ranking + _DISTANCE_WEIGHT / len(self.words) * distance
+        return ranking + _DISTANCE_WEIGHT * min(1, FEWEST_WORDS / len(self.words)) * distance
 
 
 def retrofitted(vectors: Floats, scores: sparse.csr_array) -> Floats:

@@ -97,7 +97,7 @@ class CostMeter:
 
 
 def scale_down_if_harmful(adapters: Adapters, meter: CostMeter) -> Cost:
-    """Move the model back towards its base until its perplexity is near the base's. Returns the final cost."""
+    """Move the model towards its base until its perplexity is near the base's. Returns the final cost."""
     cost = meter.cost()
     for _ in range(_MOST_SCALINGS):
         is_judged = cost.measure == "perplexity" and cost.sentences >= _FEWEST_TO_JUDGE

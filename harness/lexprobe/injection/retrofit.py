@@ -15,7 +15,7 @@ from torch.optim import AdamW
 from lexprobe.injection.adapters import Adapters
 from lexprobe.injection.encoder import TrainableEncoder
 from lexprobe.injection.hypernym_loss import HypernymLoss
-from lexprobe.injection.neighbour_loss import NeighbourLoss
+from lexprobe.injection.neighbour_loss import FEWEST_WORDS, NeighbourLoss
 from lexprobe.injection.replay import CostMeter, MaskedTexts, replay_loss, scale_down_if_harmful
 from lexprobe.injection.training import train
 from lexprobe.inputs.relations import Relation
@@ -31,8 +31,6 @@ FEWEST_STEPS = 60
 HYPONYMS_PER_STEP = 20
 SENTENCES_PER_STEP = 10
 HYPERNYM_WEIGHT = 0.5
-FEWEST_WORDS = 512
-"""A table with fewer is filled out with anchors, so that its words keep their places among all others."""
 HIGHEST = 2 / 3
 
 _WORDS_FOR_HIGHEST = 8000
