@@ -63,7 +63,7 @@ def test_a_small_table_is_learnt_by_default(checkpoint, table, tmp_path, archite
     before, after = (
         each.score_words(asked, [[word] for word in HYPERNYMS.values()]) for each in (base, model)
     )
-    assert (np.array(after) > np.array(before) + 0.5).all()
+    assert (np.array(after) > before).all() and np.mean(after) > np.mean(before) + 2
     assert read_relations(out / "relations.tsv") == read_relations(table)
 
 
@@ -90,7 +90,7 @@ def test_updates_that_raise_perplexity_are_scaled_down(checkpoint, table, tmp_pa
     monkeypatch.setattr(retrofit, "replay_loss", lambda *_: torch.zeros(()))
     measure = CostMeter._measure
     monkeypatch.setattr(
-        CostMeter, "_measure", lambda m: (measure(m) - vars(m).setdefault("first", measure(m))).abs() / 10
+        CostMeter, "_measure", lambda m: (measure(m) - vars(m).setdefault("first", measure(m))).abs() / 20
     )
     free = record(lexprobe.inject(checkpoint(), table, tmp_path / "free", replay=1))["cost"]
     assert free["after"] > 1.04 * free["before"] and "scaled down" not in capsys.readouterr().err

@@ -47,17 +47,18 @@ def test_evidence_from_two_tasks_can_break_a_tie_overall(evaluation, submit, boa
     assert [entry.place for entry in board().overall.groups[0].rows] == ["1", "2"]
 
 
-def test_tracks_are_ranked_apart_and_an_open_vocabulary_is_marked(evaluation, submit, board):
+def test_tracks_and_vocabularies_are_ranked_apart(evaluation, submit, board):
     for task in ("first", "second"):
         submit(evaluation("plain", 5, task), evaluation("taught", 40, task, track="supervised"))
         submit(evaluation("free", 20, task, vocabulary="open"))
     assert places(board()) == {"free": "1", "plain": "1", "taught": "1"}
-    assert [(group.title, len(group.rows)) for group in board().overall.groups] == [
-        ("unsupervised", 2),
-        ("supervised", 1),
+    assert [(g.title, g.protocol, *(row.submission for row in g.rows)) for g in board().overall.groups] == [
+        ("unsupervised", "open vocabulary", "free"),
+        ("unsupervised", "given candidates", "plain"),
+        ("supervised", "", "taught"),
     ]
-    assert "| free | static vectors\\* |" in leaderboard_markdown(board())
-    assert "Not like for like: on first and second" in leaderboard_markdown(board())
+    page = leaderboard_markdown(board())
+    assert "**Unsupervised track, open vocabulary**" in page and "Best for" not in page
 
 
 def test_stale_tuned_and_floor_rows_are_shown_without_a_rank(evaluation, submit, board, stale):

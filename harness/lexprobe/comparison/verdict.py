@@ -24,6 +24,9 @@ def verdict(base: str, contrasts: Sequence[Contrast]) -> list[Finding]:
         findings.append(finding)
     main = systems[leader]
     findings.append(Finding("Verdict", " ".join(_outcome(base, labels[leader], main))))
+    if unlike := [c.task for c in main if len({result.vocabulary for result in c.display.results or ()}) > 1]:
+        text = f"On {listed(unlike)} one answered from an open vocabulary, which is harder than from a list."
+        findings.insert(0, Finding("Not like for like", text))
     if others := [c for c in contrasts if c.other == leader and not c.display.main]:
         findings.append(Finding("By other methods", _tally(others)))
     training = [*_all_seen([c for group in systems.values() for c in group]), *_unseen(main)]

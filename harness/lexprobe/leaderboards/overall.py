@@ -1,7 +1,7 @@
 """The overall ranking: each submission's mean over tasks, each by one method."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -68,7 +68,7 @@ class Overall:
 
     @cached_property
     def groups(self) -> list[RankGroup[MeanRow]]:
-        """One for each track, which is its title. The least supervised is first."""
+        """One for each track, which is its title, and protocol. The least supervised is first."""
         return self._ranked(self.tasks)
 
     @cached_property
@@ -93,15 +93,26 @@ class Overall:
         }
 
     def _ranked(self, tasks: Sequence[TaskSpec]) -> list[RankGroup[MeanRow]]:
-        by_track = defaultdict(list)
+        """Answering from a whole vocabulary is harder than choosing from a list, so the two rank apart."""
+        groups = defaultdict(list)
         for name, by_task in sorted(self.counting.items()):
             if tasks and all(spec.name in by_task for spec in tasks):
                 mean = MeanRow.of(name, {spec.name: by_task[spec.name] for spec in tasks})
-                by_track[max(TRACKS.index(result.track) for result in mean.results)].append(mean)
+                track = max(TRACKS.index(result.track) for result in mean.results)
+                groups[track, tuple(r.vocabulary == "closed" for r in mean.results)].append(mean)
+        tracks = Counter(track for track, _ in groups)
         return [
-            RankGroup(TRACKS[track], with_ranks(sorted(means, key=lambda row: -(row.score or 0.0))))
-            for track, means in sorted(by_track.items())
+            RankGroup(
+                TRACKS[track],
+                with_ranks(sorted(means, key=lambda row: -(row.score or 0.0))),
+                protocol=_protocol(closed) if tracks[track] > 1 else "",
+            )
+            for (track, closed), means in sorted(groups.items())
         ]
+
+
+def _protocol(closed: Sequence[bool]) -> str:
+    return "given candidates" if all(closed) else "open vocabulary"
 
 
 def overall(rows: Iterable[ResultRow], tasks: Sequence[TaskSpec], sizes: Mapping[str, int | None]) -> Overall:
@@ -129,12 +140,6 @@ def run_overall(boards: Sequence[TaskBoard]) -> Overall:
                     by_task[board.task] = row
     floors = {board.task: floor for board in boards if (floor := board.highest_floor)}
     return Overall(list(tasks.values()), dict(counting), floors)
-
-
-def mixed_tasks(group: RankGroup[MeanRow]) -> list[str]:
-    """Those on which some rows had an open vocabulary, and others given candidates."""
-    tasks = group.rows[0].by_task
-    return [task for task in tasks if len({row.by_task[task].result.vocabulary for row in group.rows}) > 1]
 
 
 def by_ranking_method(result: Result, spec: TaskSpec | None) -> bool:

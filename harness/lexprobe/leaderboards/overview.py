@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from lexprobe.leaderboards.board import Leaderboard
-from lexprobe.leaderboards.overall import MeanRow, Overall, mixed_tasks
+from lexprobe.leaderboards.overall import MeanRow, Overall
 from lexprobe.leaderboards.standings import RankGroup
 from lexprobe.leaderboards.tables import gain_cell, kind_label, score_cells, with_speeds
 from lexprobe.rendering.numbers import metric_label, percent, size
-from lexprobe.rendering.prose import listed
 from lexprobe.rendering.tables import Cell, Table
 from lexprobe.words import capitalise
 
@@ -23,29 +22,21 @@ GAINS_CAPTION = (
 
 
 def overall_table(standing: Overall, group: RankGroup[MeanRow]) -> Table:
-    """All kinds of model together, with their mean on each kind of task, their size and their speed."""
+    """Models with their kind, their mean on each kind of task, their size and their speed."""
     first, *more = standing.tasks
     kinds = standing.kinds if len(standing.kinds) > 1 else {}
-    mixed = mixed_tasks(group)
     header = ["#", "Submission", "Kind", "Mean" if more else metric_label(first.headline), "95% interval"]
     rows: list[list[Cell]] = []
     for row in group.rows:
         result = row.results[0]
-        is_open = any(row.by_task[task].result.vocabulary == "open" for task in mixed)
         means = [fmean(row.by_task[spec.name].score or 0.0 for spec in tasks) for tasks in kinds.values()]
         parameters = result.provenance.parameters or standing.sizes.get(row.submission)
-        kind = kind_label(result) + ("*" if is_open else "")
+        kind = kind_label(result)
         rows.append(
             [row.place, row.submission, kind, *score_cells(row), *map(percent, means), size(parameters)]
         )
     notes = [" ".join(_key(standing, group))]
-    if mixed:
-        notes.append(
-            f"* Not like for like: on {listed(mixed)} it answered from its whole vocabulary, while the "
-            "others ranked given candidates."
-        )
-    title = f"{group.title} track"
-    table = Table([*header, *map(capitalise, kinds), "Size"], rows, 3, title, notes)
+    table = Table([*header, *map(capitalise, kinds), "Size"], rows, 3, _title(group), notes)
     return with_speeds(table, [row.speed for row in group.rows])
 
 
@@ -55,7 +46,7 @@ def core_scores_table(standing: Overall, group: RankGroup[MeanRow]) -> Table:
         [row.place, row.submission, *(percent(own.score) for own in row.by_task.values())]
         for row in group.rows
     ]
-    return Table(header, rows, text_columns=2, title=f"{group.title} track")
+    return Table(header, rows, text_columns=2, title=_title(group))
 
 
 def incomplete_table(standing: Overall) -> Table:
@@ -106,6 +97,10 @@ def submissions_table(board: Leaderboard, *, minor: bool) -> Table:
         if bool(config.minor) == minor
     ]
     return Table(["Submission", "Model", "Kind", "Description"], rows, text_columns=4)
+
+
+def _title(group: RankGroup[MeanRow]) -> str:
+    return ", ".join(filter(None, [f"{group.title} track", group.protocol]))
 
 
 def _key(standing: Overall, group: RankGroup[MeanRow]) -> Iterator[str]:

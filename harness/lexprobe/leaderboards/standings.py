@@ -104,6 +104,8 @@ class RankGroup(Generic[R]):
     title: str
     rows: list[R]
     minor: bool = False
+    protocol: str = ""
+    """In an overall ranking whose track has several groups, how this one's rows were asked."""
 
     @cached_property
     def ranked(self) -> int:

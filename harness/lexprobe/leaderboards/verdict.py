@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from lexprobe.leaderboards.overall import MeanRow, Overall, mixed_tasks
+from lexprobe.leaderboards.overall import MeanRow, Overall
 from lexprobe.leaderboards.standings import RankGroup, TaskBoard
 from lexprobe.records import FLOORS, TRACKS, Result
 from lexprobe.rendering.numbers import metric_label, percent, rate
@@ -47,7 +47,10 @@ def submission_verdict(standing: Overall, name: str, results: Sequence[Result]) 
             rival = next((other for other in group.rows if other is not row), None)
             place = f"Rank {row.place} of {len(group.rows)} on the {group.title} track, with {_score(row)}"
             findings.append(
-                Finding(subject.capitalize(), place + (f". It is {_gap(row, rival)}." if rival else "."))
+                _about(
+                    group,
+                    Finding(subject.capitalize(), place + (f". It is {_gap(row, rival)}." if rival else ".")),
+                )
             )
     if not findings and name != FLOORS:
         why = (
@@ -92,14 +95,20 @@ def _track_findings(standing: Overall, rankings: Sequence[Ranking]) -> Iterator[
         if others:
             topic = "Best overall" if subject == "overall" else f"Best for {subject}"
             text = f"{leader.submission}, with {_score(leader)}. It is {_gap(leader, others[0])}."
-            yield Finding(topic, text + _memorised(group))
+            yield _about(group, Finding(topic, text + _memorised(group)))
         else:
-            yield Finding(subject.capitalize(), _alone(standing, leader))
-    yield from _speed(rankings[0][1])
-    if any(mixed_tasks(group) for _, group in rankings):
+            yield _about(group, Finding(subject.capitalize(), _alone(standing, leader)))
+    for subject, group in rankings:
+        if subject == rankings[0][0]:
+            yield from (_about(group, finding) for finding in _speed(group))
+    if any(group.protocol for _, group in rankings):
         yield Finding(
-            "Caution", "Models marked * answered from their whole vocabulary, and the others from a list."
+            "Ranked apart", "Answering from an open vocabulary is harder than ranking given candidates."
         )
+
+
+def _about(group: RankGroup[MeanRow], finding: Finding) -> Finding:
+    return Finding(", ".join(filter(None, [finding.topic, group.protocol])), finding.text)
 
 
 def _score(row: MeanRow) -> str:
