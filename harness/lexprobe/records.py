@@ -68,7 +68,7 @@ class Recipe(Record):
         if not isinstance(given, dict):
             return given
         if given.get("objective") == "retrofit":
-            return {"batch_size": 160, "learning_rate": 2e-3} | given
+            return {"batch_size": 200, "learning_rate": 2e-3} | given
         return {"epochs": 2, "batch_size": 256, "learning_rate": 5e-5} | given
 
     @property

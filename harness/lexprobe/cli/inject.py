@@ -20,7 +20,7 @@ Relation = Annotated[
     Option(help="What the second word is to the first, in rows that don't say. Default: as its header says."),
 ]
 Columns = Annotated[str | None, Option(help="The table's own headers, as in term,synonym.")]
-Epochs = Annotated[int | None, Option(help="Default: 2, and with retrofit at least 60 steps.")]
+Epochs = Annotated[int | None, Option(help="Default: 2.5, and at least 60 steps. With other objectives, 2.")]
 Seed = Annotated[int | None, Option(help="Default: 0.")]
 
 
@@ -41,7 +41,7 @@ def inject(
     epochs: Epochs = None,
     seed: Seed = None,
     batch_size: Annotated[
-        int | None, Option(help="Words, or pairs with lexfit. Default: 160; others 256.")
+        int | None, Option(help="Words, or pairs with lexfit. Default: 200; others 256.")
     ] = None,
     learning_rate: Annotated[float | None, Option(help="Default: 2e-3; other objectives 5e-5.")] = None,
     replay: Annotated[

@@ -13,7 +13,7 @@ from lexprobe.injection.encoder import TrainableEncoder
 from lexprobe.progress import notice
 from lexprobe.records import Cost
 
-PREDICTIONS_WEIGHT = 3
+PREDICTIONS_WEIGHT = 5
 VECTORS_WEIGHT = 8
 LARGEST_RISE = 0.04
 """In perplexity. Above it, the updates are scaled down."""

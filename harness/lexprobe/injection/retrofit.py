@@ -25,7 +25,7 @@ from lexprobe.words import is_word, lower, tokenise
 
 T = TypeVar("T")
 
-USUAL_EPOCHS = 2
+USUAL_EPOCHS = 2.5
 FEWEST_STEPS = 60
 """Unless the epochs are given. Fewer steps teach little, however small the table."""
 HYPONYMS_PER_STEP = 20
@@ -34,12 +34,15 @@ HYPERNYM_WEIGHT = 0.5
 HIGHEST = 2 / 3
 
 _WORDS_FOR_HIGHEST = 8000
+_SHARE_ON_TARGETS = 0.2
+"""Of the steps. After them the bank of neighbours holds the model's own vectors."""
 _BETAS = (0.9, 0.98)
 _LARGEST_GRADIENT = 1.0
 
 
 @dataclass(frozen=True)
 class Step:
+    number: int
     rows: list[int]
     hyponyms: list[str]
     sentences: list[str]
@@ -73,12 +76,16 @@ def retrofit(
         else None
     )
     adapters = Adapters(layer_stack(encoder.body)[: recipe.train_layers] or [encoder.body], recipe.seed)
+    steps = plan_steps(len(neighbours.words) if neighbours else 0, hypernyms.terms, sentences, recipe)
+    first_encoded = ceil(_SHARE_ON_TARGETS * len(steps))
     replay = 1 if recipe.replay is None else recipe.replay
 
     def loss(step: Step) -> Tensor:
         random, parts = Random(step.seed), []
         if neighbours:
-            parts.append(neighbours.loss(step.rows, step.seed))
+            if step.number == first_encoded:
+                neighbours.encode_bank()
+            parts.append(neighbours.loss(step.rows, step.seed, updates_bank=step.number >= first_encoded))
         if step.hyponyms:
             parts.append(HYPERNYM_WEIGHT * hypernyms.loss(step.hyponyms, random))
         if replay:
@@ -87,9 +94,15 @@ def retrofit(
             )
         return torch.stack(parts).sum()
 
-    steps = plan_steps(len(neighbours.words) if neighbours else 0, hypernyms.terms, sentences, recipe)
     optimiser = AdamW(adapters.parameters(), recipe.learning_rate, _BETAS, weight_decay=0, fused=True)
-    train(steps, loss, [adapters], [optimiser], checkpoint, _LARGEST_GRADIENT)
+    train(
+        steps,
+        loss,
+        [adapters, neighbours] if neighbours else [adapters],
+        [optimiser],
+        checkpoint,
+        _LARGEST_GRADIENT,
+    )
     cost = scale_down_if_harmful(adapters, meter) if recipe.replay is None else meter.cost()
     adapters.merge()
     return cost
@@ -112,7 +125,7 @@ def plan_steps(words: int, hyponyms: Sequence[str], sentences: Sequence[str], re
     rows = _batches(range(words), recipe.batch_size, random)
     terms = _batches(hyponyms, HYPONYMS_PER_STEP, random)
     replayed = _batches(sentences, SENTENCES_PER_STEP, random)
-    return [Step(next(rows), next(terms), next(replayed), random.getrandbits(32)) for _ in range(count)]
+    return [Step(at, next(rows), next(terms), next(replayed), random.getrandbits(32)) for at in range(count)]
 
 
 def _batches(items: Sequence[T], size: int, random: Random) -> Iterator[list[T]]:
