@@ -4,6 +4,7 @@ layer: 2
 baseline: bert-base-uncased
 track: unsupervised
 description: BERT after graded distillation of its own answers joined with en_core_web_lg and all-mpnet-base-v2
+minor: true
 inject:
   relations: relations.tsv
   objective: graded
