@@ -25,6 +25,7 @@ from lexprobe.methods.discover import prompts
 from lexprobe.models.spec import ModelSpec
 from lexprobe.records import Recipe
 from safetensors.torch import load_file
+from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
 
 NEIGHBOURS = {"robin": "trout", "oak": "guitar", "cat": "dog", "ice cream": "zq"}
 HYPERNYMS = {"robin": "bird", "oak": "tree", "cat": "animal", "guitar": "musical instrument"}
@@ -65,6 +66,16 @@ def test_a_small_table_is_learnt_by_default(checkpoint, table, tmp_path, archite
     )
     assert np.mean(after) > np.mean(before) + 2
     assert read_relations(out / "relations.tsv") == read_relations(table)
+
+
+@pytest.mark.parametrize("architecture", ["albert", "longformer"])
+def test_a_model_that_cannot_stop_at_a_layer_is_trained_at_its_top(checkpoint, table, tmp_path, architecture):
+    config = AutoConfig.from_pretrained(checkpoint()).to_dict()
+    sizes = {key: config[key] for key in config if key.endswith("_size") or key.startswith("num_")}
+    model = AutoModelForMaskedLM.from_config(AutoConfig.for_model(architecture, **sizes, attention_window=4))
+    model.save_pretrained(tmp_path / "base")
+    AutoTokenizer.from_pretrained(checkpoint()).save_pretrained(tmp_path / "base")
+    assert record(lexprobe.inject(tmp_path / "base", table, tmp_path / "out", epochs=1))["layer"] == 3
 
 
 def test_replay_keeps_a_masked_lms_predictions(checkpoint, table, tmp_path):

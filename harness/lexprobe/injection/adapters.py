@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor, nn
 
+from lexprobe.errors import LexprobeError
+
 RANK = 32
 
 
@@ -31,6 +33,8 @@ class Adapters(nn.Module):
         super().__init__()
         generator = torch.Generator().manual_seed(seed)
         linears = [part for layer in layers for part in layer.modules() if isinstance(part, nn.Linear)]
+        if not linears:
+            raise LexprobeError("this model has no linear layers to update. Try --objective lexfit.")
         self._updates = {linear: _Update(linear, generator) for linear in linears}
         self._hooks = [linear.register_forward_hook(update.add) for linear, update in self._updates.items()]
         self.updates = nn.ModuleList(self._updates.values())

@@ -120,8 +120,16 @@ class WordMeanEncoder(TrainableEncoder):
         super().__init__(checkpoint.module, body, checkpoint.tokenizer, layer)
         if checkpoint.kind is MaskedLM:
             self.head = MaskedHead(checkpoint.module, checkpoint.tokenizer.mask_token_id, self._sample[0])
-        if len(layer_stack(body)) > 1:
+        if self.can_stop_at(1):
             self._first_layer = 1
+
+    def can_stop_at(self, layer: int) -> bool:
+        """ALBERT's layers are not one stack, and Longformer pads its states."""
+        try:
+            self._forward_to(layer)
+        except LexprobeError:
+            return False
+        return True
 
     def output_vectors(self, states: Tensor, texts: TokenIds) -> Tensor:
         return states[padded([[True] * len(ids) for ids in texts]).to(states.device)]
@@ -225,9 +233,11 @@ def load_encoder(spec: ModelSpec, train_layers: int | None = None, height: float
             raise LexprobeError(f"{spec.source} is not an encoder. Give a masked LM or a sentence encoder.")
         if layer and layer > depth:
             raise LexprobeError(f"the model has {depth} layers, so --train-layers can't be {layer}.")
-        if height < 1 and not train_layers and len(layer_stack(found.module)) > _LOWEST_LAYER:
-            layer = max(_LOWEST_LAYER, ceil(height * depth))
-        return WordMeanEncoder(found, layer)
+        encoder = WordMeanEncoder(found, layer)
+        lower = max(_LOWEST_LAYER, ceil(height * depth))
+        if not train_layers and lower < depth and encoder.can_stop_at(lower):
+            encoder.layer = lower
+        return encoder
 
 
 @torch.no_grad()

@@ -98,7 +98,7 @@ def fastest_forward(model: PreTrainedModel, layer: int | None, sample: TokenIds)
         output = model(ids, attention_mask=real.long(), output_hidden_states=True)
         expected = output[0] if layer is None else output.hidden_states[layer]
         for forward in [*packed, partial(padded_forward, model, layer)]:
-            with suppress(TypeError, ValueError, RuntimeError, IndexError):
+            with suppress(TypeError, ValueError, RuntimeError, LookupError):
                 if torch.allclose(forward(sample)[real], expected[real], atol=1e-3):
                     return forward
     raise LexprobeError(WHOLE_ONLY)
