@@ -1,7 +1,7 @@
 """What lexprobe stores: submissions, results and their items."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal, get_args
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -12,8 +12,9 @@ from pydantic import (
     PlainSerializer,
     PositiveFloat,
     PositiveInt,
-    model_validator,
 )
+
+_T = TypeVar("_T")
 
 Track = Literal["unsupervised", "undeclared", "hinted", "supervised"]
 """From the least supervised to the most."""
@@ -42,17 +43,22 @@ class Record(BaseModel):
 Objective = Literal["retrofit", "lexfit", "graded"]
 
 
+def _by_objective(retrofit: _T, others: _T) -> Callable[[dict[str, Any]], _T]:
+    """A default that follows the recipe's objective."""
+    return lambda fields: retrofit if fields.get("objective") == "retrofit" else others
+
+
 class Recipe(Record):
     """How to rebuild an injected model from its base. docs/injection.md explains each field."""
 
     relations: str
     objective: Objective = "lexfit"
     """`inject` itself defaults to `retrofit`, and always writes this key."""
-    epochs: PositiveInt | None = None
+    epochs: PositiveInt | None = Field(default_factory=_by_objective(None, 2))
     """With `retrofit`, None sizes the steps to the table."""
     seed: NonNegativeInt = 0
-    batch_size: Annotated[int, Field(ge=2)]
-    learning_rate: PositiveFloat
+    batch_size: int = Field(ge=2, default_factory=_by_objective(200, 256))
+    learning_rate: PositiveFloat = Field(default_factory=_by_objective(2e-3, 5e-5))
     embedding_learning_rate: Annotated[float, Field(ge=0)] = 0
     """For the table of token embeddings, which 0 leaves as it is."""
     train_layers: PositiveInt | None = None
@@ -61,15 +67,6 @@ class Recipe(Record):
     """Scales the loss that keeps the model's outputs on ordinary sentences."""
     templates: tuple[str, ...] | None = None
     """The prompts in which hypernyms are taught."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_the_objectives_defaults(cls, given: object) -> object:
-        if not isinstance(given, dict):
-            return given
-        if given.get("objective") == "retrofit":
-            return {"batch_size": 200, "learning_rate": 2e-3} | given
-        return {"epochs": 2, "batch_size": 256, "learning_rate": 5e-5} | given
 
     @property
     def settings(self) -> dict[str, JsonValue]:

@@ -51,7 +51,7 @@ class Adapters(nn.Module):
     @torch.no_grad()
     def scale(self, factor: float) -> None:
         for update in self._updates.values():
-            update.up *= factor
+            update.up.mul_(factor)
 
     @torch.no_grad()
     def merge(self) -> None:
