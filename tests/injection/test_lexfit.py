@@ -8,7 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from lexprobe import LexprobeError
-from lexprobe.injection import graded_loss, training
+from lexprobe.injection import graded_loss
 from lexprobe.injection.encoder import load_encoder
 from lexprobe.injection.graded_loss import GradedLoss
 from lexprobe.injection.packing import fastest_forward, pack, packed_forward, padded_forward
@@ -92,20 +92,11 @@ def test_a_sentence_encoder_keeps_its_own_pooling(checkpoint, pairs, tmp_path):
 
 @pytest.mark.parametrize("objective", ["lexfit", "graded"])
 def test_a_stopped_run_resumes_to_the_same_weights(
-    checkpoint, pairs, tmp_path, monkeypatch, capsys, objective
+    checkpoint, pairs, tmp_path, stopped_at, capsys, objective
 ):
     recipe = {"epochs": 3, "batch_size": 4, "objective": objective, "embedding_learning_rate": 0.01}
     whole = lexprobe.inject(checkpoint(), pairs, tmp_path / "whole", **recipe)
-    schedule = training._schedule
-
-    def stopping(step, steps):
-        if step == 4:
-            raise KeyboardInterrupt
-        return schedule(step, steps)
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(training, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(training, "_schedule", stopping)
+    with stopped_at(4):
         lexprobe.inject(checkpoint(), pairs, tmp_path / "out", **recipe)
     assert not (tmp_path / "out").exists()
     assert same_weights(whole, lexprobe.inject(checkpoint(), pairs, tmp_path / "out", **recipe))
@@ -231,16 +222,11 @@ def test_a_folder_from_before_checksums_is_kept(checkpoint, pairs, tmp_path, cap
     assert "Another version of lexprobe built" in capsys.readouterr().err
 
 
-def test_another_trainers_checkpoint_is_not_resumed(checkpoint, pairs, tmp_path, monkeypatch, capsys):
-    def stopping(step, steps):
-        if step == 1:
-            raise KeyboardInterrupt
-        return 1
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+def test_another_trainers_checkpoint_is_not_resumed(
+    checkpoint, pairs, tmp_path, monkeypatch, stopped_at, capsys
+):
+    with monkeypatch.context() as patch, stopped_at(1):
         patch.setattr("lexprobe.injection.injecting.TRAINER_VERSION", 0)
-        patch.setattr(training, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(training, "_schedule", stopping)
         lexprobe.inject(checkpoint(), pairs, tmp_path / "out", **LEXFIT)
     assert list(tmp_path.glob(".*.checkpoint"))
     lexprobe.inject(checkpoint(), pairs, tmp_path / "out", **LEXFIT)

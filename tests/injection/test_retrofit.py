@@ -9,7 +9,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from lexprobe import LexprobeError
-from lexprobe.injection import retrofit, training
+from lexprobe.injection import retrofit
 from lexprobe.injection.adapters import Adapters
 from lexprobe.injection.encoder import load_encoder
 from lexprobe.injection.graded_loss import score_matrix
@@ -127,18 +127,9 @@ def test_a_sentence_encoder_keeps_its_sentence_vectors(checkpoint, table, tmp_pa
     assert record(out)["layer"] is None
 
 
-def test_a_stopped_run_resumes_to_the_same_weights(checkpoint, table, tmp_path, monkeypatch, capsys):
+def test_a_stopped_run_resumes_to_the_same_weights(checkpoint, table, tmp_path, stopped_at, capsys):
     whole = lexprobe.inject(checkpoint(), table, tmp_path / "whole", epochs=30)
-    schedule = training._schedule
-
-    def stopping(step, steps):
-        if step == 3:
-            raise KeyboardInterrupt
-        return schedule(step, steps)
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(training, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(training, "_schedule", stopping)
+    with stopped_at(3):
         lexprobe.inject(checkpoint(), table, tmp_path / "out", epochs=30)
     resumed = lexprobe.inject(checkpoint(), table, tmp_path / "out", epochs=30)
     assert "Resuming after step 3" in capsys.readouterr().err

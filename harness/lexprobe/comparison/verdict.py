@@ -23,7 +23,7 @@ def verdict(base: str, contrasts: Sequence[Contrast]) -> list[Finding]:
         leader, finding = _leader(base, systems)
         findings.append(finding)
     main = systems[leader]
-    findings.append(Finding("Verdict", " ".join(_outcome(base, labels[leader], main))))
+    findings.append(Finding("Verdict", outcome_text(base, labels[leader], main)))
     if unlike := [c.task for c in main if len({result.vocabulary for result in c.display.results or ()}) > 1]:
         text = f"On {listed(unlike)} one answered from an open vocabulary, which is harder than from a list."
         findings.insert(0, Finding("Not like for like", text))
@@ -49,6 +49,11 @@ def _leader(base: str, systems: dict[str, list[Contrast]]) -> tuple[str, Finding
         f"{second}, {signed(gains[second])} ({over}). They are not tested against each other."
     )
     return first, Finding(f"Of {len(systems)} models", text)
+
+
+def outcome_text(base: str, other: str, contrasts: Sequence[Contrast]) -> str:
+    """Where `other` is better or worse than `base`, and whether that could be chance."""
+    return " ".join(_outcome(base, other, contrasts))
 
 
 def _outcome(base: str, other: str, contrasts: Sequence[Contrast]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from lexprobe.comparison.comparing import Comparison
 from lexprobe.comparison.contrasts import PartChange
 from lexprobe.comparison.tables import change_cells, score_name
-from lexprobe.comparison.verdict import verdict
+from lexprobe.comparison.verdict import outcome_text
 from lexprobe.records import Cost
 from lexprobe.rendering.numbers import UNDEFINED, signed
 from lexprobe.rendering.prose import Finding, findings_text, listed
@@ -26,11 +26,10 @@ class Improvement:
 
     def __str__(self) -> str:
         contrasts = self.comparison.contrasts
-        [overall] = [each for each in verdict(self.comparison.base, contrasts) if each.topic == "Verdict"]
         findings = [
             Finding("On unseen words", self._on_unseen_words()),
             Finding("Cost", str(self.cost)),
-            Finding("On all words", overall.text),
+            Finding("On all words", outcome_text(self.comparison.base, contrasts[0].label, contrasts)),
         ]
         return "\n\n".join(
             [findings_text(findings), as_text(self._table()), f"The model is in {self.folder}."]

@@ -7,14 +7,12 @@ from random import Random
 import torch
 from torch import Tensor
 
-from lexprobe import english
 from lexprobe.injection.encoder import TrainableEncoder
 from lexprobe.inputs.relations import Relation
 from lexprobe.methods.templates import fill
 from lexprobe.models.transformer.language_model import split_prompt
 from lexprobe.models.transformer.tokens import Ids
-from lexprobe.protocols import Query
-from lexprobe.words import is_capitalised
+from lexprobe.scoring.user_data import term_query
 
 TEMPLATES = (
     "another [MASK] is {x}.",
@@ -77,8 +75,7 @@ class HypernymLoss:
 
     def _around_slot(self, template: str, term: str, mask_id: int) -> tuple[list[int], list[int]]:
         tokens = self._encoder.tokens
-        query = Query(term, bare=is_capitalised(term) or english.takes_no_article(term))
-        before, after = split_prompt(fill(template, query))
+        before, after = split_prompt(fill(template, term_query(term, "en")))
         # In byte-level BPE the space before the slot belongs to the answer.
         [ids] = tokens.encode([before.rstrip() + tokens.tokenizer.mask_token + after])["input_ids"]
         at = ids.index(mask_id)

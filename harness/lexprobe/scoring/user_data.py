@@ -56,7 +56,9 @@ def ranking_dataset(
     groups = _groups(table, members, language)
     first_lines = {term: line for line, term in reversed(terms.items())}
     examples = [
-        _in_group(Example(term, _query(term, language), tuple(words), line=first_lines[term]), term, groups)
+        _in_group(
+            Example(term, term_query(term, language), tuple(words), line=first_lines[term]), term, groups
+        )
         for term, words in gold.items()
     ]
     candidates = sorted(listed or {answer for _, answer in pairs})
@@ -80,7 +82,7 @@ def rating_dataset(table: Path, rows: Sequence[Row], language: str) -> Dataset:
             other = min(ratings[name].values())
             repeated.append((line, f"this pair has another score on line {other}. Both rows count."))
         ratings[name].setdefault(scores[line], line)
-        queries[name] = _query(word1, language, word2)
+        queries[name] = term_query(word1, language, word2)
         members.append((line, name, group))
     report(table, repeated)
     groups = _groups(table, members, language)
@@ -109,7 +111,7 @@ def _with_spaces(table: Path, words: Collection[str]) -> dict[str, str]:
     return {word: _UNDERSCORE.sub(" ", word) for word in words}
 
 
-def _query(term: str, language: str, other: str = "") -> Query:
+def term_query(term: str, language: str, other: str = "") -> Query:
     is_name = is_capitalised(term)
     is_bare = is_name or (language == "en" and takes_no_article(term))
     return Query(term, bare=is_bare, entity=is_name, other=other)
